@@ -1,0 +1,1 @@
+"""Web access for AI agents."""

@@ -1,0 +1,1 @@
+"""The values that pass between layers: plain data, with no I/O."""
