@@ -1,0 +1,1 @@
+"""Splitting text into passages and ranking them for a question. No I/O."""
