@@ -1,0 +1,1 @@
+"""Settings and keys: one schema, one loader, one key lookup."""

@@ -1,0 +1,1 @@
+"""What outlasts a process: SQLite files that several processes share."""

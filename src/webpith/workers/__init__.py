@@ -1,0 +1,1 @@
+"""Child processes for conversions, so that one can be stopped, or crash, without harm to other calls."""
