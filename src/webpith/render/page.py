@@ -8,8 +8,8 @@ from ..errors import WebpithError
 from ..model.fetch import FetchOptions, Outcome
 from .budget import count, fitted_notice, in_bytes
 from .frame import NextCall, Reply, clip, size
-from .select import Painter, select
-from .view import Source, View
+from .select import select
+from .view import Painter, Source, View
 
 FOCUSED_TOKENS = 5000
 _BETWEEN = "\n\n"

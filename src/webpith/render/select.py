@@ -1,16 +1,13 @@
 """Which part of a document a fetch asks for: a slice, a section, the outline, matches or passages."""
 
-from collections.abc import Callable
-
 from ..errors import Kind, WebpithError
 from ..passages.sections import anchor_offset, named_sections, sections
 from .budget import label
 from .outline import show_outline
 from .paging import show_slice
-from .view import Source, View
+from .view import Painter, Source
 
-Painter = Callable[[int], View]
-"""Shows what was selected within a number of bytes."""
+_GLANCE = 4000  # Bytes of outline or text that go with "nothing matches".
 
 
 def select(source: Source) -> Painter:
@@ -31,6 +28,21 @@ def select(source: Source) -> Painter:
 
     if options.mode == "outline":
         return overview(None)
+    # A call that reads on from a passage often repeats the query; then the offset is what it means.
+    query = None if options.offset or source.is_answer else (options.query or "").strip()
+    if options.query and options.offset and not source.is_answer:
+        source.notes.append("read from the offset; leave it out to apply the query")
+    if query or options.find:
+        from .focus import show_matches, show_passages
+
+        counts, matches = show_matches(source, start, stop) if options.find else (None, None)
+        if query and options.find and not matches and counts:
+            source.notes.append(counts)
+        elif query and options.mode == "answer":
+            source.notes.append("no model is set to answer, so these are the page's own words")
+        paint = matches or (show_passages(source, query, start, stop) if query else None)
+        nothing = overview(f'nothing matches "{label(query, 80)}"' if query else counts)
+        return paint or (lambda limit: nothing(min(limit, _GLANCE)))
     if not (options.offset or options.section or source.is_answer):
         start = _fragment_start(source)
     return lambda limit: show_slice(source, limit, start, stop)

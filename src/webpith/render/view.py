@@ -1,5 +1,7 @@
 """One source as a reply shows it: the line that heads it, and the calls that lead on from it."""
 
+from collections.abc import Callable
+
 from msgspec import Struct
 
 from ..model.document import Document
@@ -18,6 +20,10 @@ class View(Struct, kw_only=True):
     facts: dict[str, object] = {}
     """What our lines say, for JSON."""
     next_offset: int | None = None
+
+
+Painter = Callable[[int], View]
+"""Shows what was selected of a source within a number of bytes."""
 
 
 class Source(Struct):

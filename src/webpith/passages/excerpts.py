@@ -1,0 +1,204 @@
+"""Passages gathered into excerpts within a number of bytes. Code blocks and table rows go in whole."""
+
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
+from operator import attrgetter
+
+from msgspec import Struct
+
+from ..model.document import Document
+from .sections import mark_at
+from .split import Passage
+
+_WIDEST_JOIN = 16  # Characters of white space that two passages of one excerpt may have between them.
+_LONGEST_LISTING = 2500  # In a repository, a longer fenced block is a file, not an example.
+
+
+class Excerpt(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """`text` is exactly `markdown[start:end]` of its document."""
+
+    start: int
+    end: int
+    text: str
+    path: tuple[str, ...] = ()
+    """The headings above it, outermost first."""
+    mark: str | None = None
+    """Its page, file or time."""
+    has_code: bool = False
+    cut: bool = False
+    """It holds only a piece of a code block, row or sentence that was too long."""
+
+
+def _utf8_size(text: str) -> int:
+    return len(text.encode(errors="replace"))
+
+
+def _free(path: tuple[str, ...], mark: str | None) -> int:
+    return 0
+
+
+class Prices(Struct, frozen=True, kw_only=True):
+    """What showing excerpts costs, in bytes."""
+
+    text: Callable[[str], int] = _utf8_size
+    excerpt: int = 0
+    """The line or sign that sets one excerpt apart."""
+    place: Callable[[tuple[str, ...], str | None], int] = _free
+    """Naming a heading path and a mark, once."""
+    documents: Sequence[int] = ()
+    """Naming each document, once."""
+
+
+class Basket:
+    """Takes passages, given by their position in `passages`, while they fit."""
+
+    def __init__(
+        self,
+        documents: Sequence[Document],
+        passages: list[Passage],
+        owners: Sequence[int],
+        limit: int,
+        prices: Prices,
+        longest_block: int | None = None,
+    ) -> None:
+        self._longest_block = limit if longest_block is None else min(longest_block, limit)
+        self.documents, self.passages, self.owners, self.prices = documents, passages, owners, prices
+        self.limit = self.left = limit
+        self.taken: set[int] = set()
+        self._parts: set[tuple[int, int]] = set()
+        self._opened: set[int] = set()
+
+    def text(self, first: int, last: int) -> str:
+        return self.documents[self.owners[first]].markdown[
+            self.passages[first].start : self.passages[last].end
+        ]
+
+    def unit(self, at: int) -> range:
+        """The passages that go in with this one: its whole block or row, unless that could never fit."""
+        passage = self.passages[at]
+        if passage.whole is None:
+            return range(at, at + 1)
+        start, end = passage.whole
+        listing = self.documents[self.owners[at]].kind == "github" and end - start > _LONGEST_LISTING
+        if listing or end - start > self._longest_block:
+            return range(at, at + 1)
+        whole = self._covering(at, start, end)
+        return whole if self._alone(whole) <= self.limit else range(at, at + 1)
+
+    def take(self, at: int) -> bool:
+        """Adds a passage with all that must stand with it. False if that does not fit."""
+        if at in self.taken:
+            return True
+        unit = self.unit(at)
+        new = [each for each in unit if each not in self.taken]
+        if span := self.passages[at].header:
+            header = self._covering(at, *span)
+            if self._alone(header) + self._alone(unit) <= self.limit:
+                new = sorted({*new, *header} - self.taken)
+        cost = self._naming(at)
+        for before, each in zip([-2, *new], new, strict=False):
+            cost += self.prices.text(self.text(each, each)) + self.prices.excerpt
+            if each - 1 in self.taken or each - 1 == before:
+                cost += self._joining(each - 1)
+            if each + 1 in self.taken:
+                cost += self._joining(each)
+        if cost > self.left:
+            return False
+        self.left -= cost
+        self.taken.update(new)
+        self._parts.add((self.owners[at], self.passages[at].part))
+        self._opened.add(self.owners[at])
+        return True
+
+    def excerpts(self) -> list[list[Excerpt]]:
+        """For each document, what was taken of it, in page order."""
+        found: list[list[Excerpt]] = [[] for _ in self.documents]
+        first = None
+        for at in sorted(self.taken):
+            first = at if first is None else first
+            if not (at + 1 in self.taken and self._touches(at)):
+                found[self.owners[at]].append(self._excerpt(first, at))
+                first = None
+        return found
+
+    def window(self, at: int, focus: int) -> list[list[Excerpt]]:
+        """In place of `excerpts`, when one passage is too long: as much as fits around the offset `focus`."""
+        found: list[list[Excerpt]] = [[] for _ in self.documents]
+        passage, document = self.passages[at], self.documents[self.owners[at]]
+        text, room = document.markdown, self.left - self._naming(at) - self.prices.excerpt
+        start = end = focus
+        for step in (1, -1, 1):  # Up to two thirds after the focus, then before it, then after it again.
+            share = room * 2 // 3 if start == end else room
+            while passage.start <= start + min(step, 0) and end + max(step, 0) <= passage.end:
+                if self.prices.text(text[start + min(step, 0) : end + max(step, 0)]) > share:
+                    break
+                start, end = start + min(step, 0), end + max(step, 0)
+        if start > passage.start and (space := text.find(" ", start, focus)) >= 0:
+            start = space + 1
+        if end < passage.end and (space := text.rfind(" ", (focus + end) // 2, end + 1)) > start:
+            end = space
+        if start < end and self.prices.text(shown := text[start:end]) <= room:
+            mark = mark_at(document, passage.start)
+            excerpt = Excerpt(start=start, end=end, text=shown, path=passage.path, mark=mark, cut=True)
+            found[self.owners[at]].append(excerpt)
+        return found
+
+    def _excerpt(self, first: int, last: int) -> Excerpt:
+        start, end = self.passages[first], self.passages[last]
+        return Excerpt(
+            start=start.start,
+            end=end.end,
+            text=self.text(first, last),
+            path=start.path,
+            mark=mark_at(self.documents[self.owners[first]], start.start),
+            has_code=any(passage.kind == "code" for passage in self.passages[first : last + 1]),
+            cut=bool(
+                (
+                    start.whole
+                    and first
+                    and self.passages[first - 1].whole == start.whole
+                    and self._same(first - 1)
+                )
+                or (end.whole and self._same(last) and self.passages[last + 1].whole == end.whole)
+            ),
+        )
+
+    def _covering(self, at: int, start: int, end: int) -> range:
+        low = bisect_left(self.owners, self.owners[at])
+        high = bisect_left(self.owners, self.owners[at] + 1)
+        first = bisect_left(self.passages, start, low, high, key=attrgetter("start"))
+        return range(first, bisect_left(self.passages, end, first, high, key=attrgetter("start")))
+
+    def _alone(self, unit: range) -> int:
+        """What these passages would cost in an empty basket."""
+        text = self.prices.text(self.text(unit[0], unit[-1]))
+        return text + self.prices.excerpt + self._naming(unit[0], again=True)
+
+    def _naming(self, at: int, *, again: bool = False) -> int:
+        owner, passage = self.owners[at], self.passages[at]
+        cost = 0
+        if again or (owner, passage.part) not in self._parts:
+            cost += self.prices.place(passage.path, mark_at(self.documents[owner], passage.start))
+        if self.prices.documents and (again or owner not in self._opened):
+            cost += self.prices.documents[owner]
+        return cost
+
+    def _same(self, at: int) -> bool:
+        """Whether the next passage stands under the same heading."""
+        follows = at + 1 < len(self.passages) and self.owners[at] == self.owners[at + 1]
+        return follows and self.passages[at].part == self.passages[at + 1].part
+
+    def _touches(self, at: int) -> bool:
+        if not self._same(at):
+            return False
+        this, following = self.passages[at], self.passages[at + 1]
+        return following.start - this.end <= _WIDEST_JOIN or (this.whole or 0) == following.whole
+
+    def _joining(self, at: int) -> int:
+        """What is added, or saved, by showing a passage and the next as one excerpt."""
+        if not self._touches(at):
+            return 0
+        text = self.documents[self.owners[at]].markdown
+        return (
+            self.prices.text(text[self.passages[at].end : self.passages[at + 1].start]) - self.prices.excerpt
+        )
