@@ -21,6 +21,7 @@ class Kind(StrEnum):
     TOO_LARGE = "too-large"
     UNREADABLE = "unreadable"  # The bytes arrived, but no text can be had from them.
     STORAGE = "storage"  # The local store cannot be used.
+    CANCELLED = "cancelled"  # A person said no.
     CONFIG = "config"
     USAGE = "usage"  # The call itself is wrong.
 

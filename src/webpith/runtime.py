@@ -1,6 +1,7 @@
 """What the calls of one client share: settings, connections, the store and the workers."""
 
 import asyncio
+import os
 from collections.abc import Awaitable, Callable, Mapping
 from enum import Enum
 from functools import cached_property
@@ -38,7 +39,9 @@ class Runtime:
         access: Access = Access.OWNER,
     ) -> None:
         self.access = access
-        self._config = Config(settings, env)
+        self.env = dict(os.environ if env is None else env)
+        self._given = settings
+        self._config: Config | None = None
         self._network: tuple[object, Http] | None = None
         self._databases: dict[str, Database] = {}
         self._shared: dict[object, Any] = {}
@@ -47,8 +50,8 @@ class Runtime:
     @property
     def config(self) -> Config:
         """The settings in force. A change to a settings file shows here at once."""
-        if self._config.stale():
-            self._config = Config(self._config.given, self._config.env)
+        if self._config is None or self._config.stale():
+            self._config = Config(self._given, self.env)
         return self._config
 
     @property
@@ -76,13 +79,13 @@ class Runtime:
 
     def database(self, schema: Schema) -> Database:
         if schema.name not in self._databases:
-            self._databases[schema.name] = Database(self._config.env, schema)
+            self._databases[schema.name] = Database(self.env, schema)
             self.on_close(self._databases[schema.name].aclose)
         return self._databases[schema.name]
 
     @property
     def pages(self) -> pages.Pages:
-        return pages.Pages(self.database(pages.SCHEMA), self._config.settings.cache_size_mb * 2**20)
+        return pages.Pages(self.database(pages.SCHEMA), self.config.settings.cache_size_mb * 2**20)
 
     def shared(self, make: Callable[[], T]) -> T:
         """The one object that `make` gives for this runtime: a place for a layer's own state."""

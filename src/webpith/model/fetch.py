@@ -43,3 +43,9 @@ class Outcome(Struct, frozen=True):
     target: str
     document: Document | None = None
     error: WebpithError | None = None
+
+    def unwrap(self) -> Document:
+        """The document, or the error raised."""
+        if self.document is None:
+            raise self.error or WebpithError(f"Nothing was fetched for {self.target}.")
+        return self.document

@@ -3,6 +3,7 @@
 A line of ours starts with `MARK`. Outside text never does: `quote` puts a backslash before it.
 """
 
+import json
 import re
 from collections.abc import Callable, Mapping
 
@@ -29,6 +30,8 @@ class Reply(Struct, frozen=True):
     images: list[Image] = []
     failed: bool = False
     """Nothing that was asked for could be had."""
+    details: dict[str, object] = {}
+    """Diagnostics for a person, such as each provider's time. They are not meant for the model."""
 
 
 def size(text: str) -> int:
@@ -56,6 +59,12 @@ def notice(*parts: str | None) -> str:
 def quote(text: str) -> str:
     """Outside text, exact but for a backslash before a line that would pass for one of ours."""
     return _FORGED.sub(rf"\1\\{MARK}", text) if MARK in text else text
+
+
+def spell_call(name: str, arguments: Mapping[str, object]) -> str:
+    """A call of a tool or function, as in `web_fetch(url="https://example.org", offset=900)`."""
+    written = (f"{key}={json.dumps(value, ensure_ascii=False)}" for key, value in arguments.items())
+    return f"{name}({', '.join(written)})"
 
 
 def ago(seconds: float) -> str:

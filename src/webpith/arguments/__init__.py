@@ -1,0 +1,1 @@
+"""Arguments as people and models really send them, made exact once for every face."""

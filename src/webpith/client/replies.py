@@ -1,0 +1,97 @@
+"""Each job from arguments to the text that a model or a terminal is shown."""
+
+import asyncio
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeVar
+
+import msgspec
+from msgspec.structs import replace
+
+from ..arguments import tables
+from ..arguments.requests import FetchRequest, SearchRequest, fetch_request, search_request
+from ..errors import WebpithError
+from ..model.fetch import FetchOptions, Outcome
+from ..model.search import Attempt, SearchResult, Served
+from ..model.summary import Summarized
+from ..render.frame import NextCall, Reply
+from ..runtime import Runtime
+from . import jobs
+
+T = TypeVar("T")
+
+_QUICK_CHARACTERS = 200_000
+
+
+def _with_details(reply: Reply, results: Sequence[Served]) -> Reply:
+    attempts = [msgspec.to_builtins(attempt) for result in results for attempt in result.attempts]
+    costs = [result.cost for result in results if result.cost is not None]
+    return replace(reply, details={"attempts": attempts, "cost": sum(costs) if costs else None})
+
+
+def _budgeted(request: SearchRequest) -> SearchRequest:
+    return replace(request, tokens=request.tokens or tables.SEARCH_TOKENS)
+
+
+def failed_search(query: str, error: WebpithError) -> SearchResult:
+    """One failed query of several, in the form that is shown beside the others."""
+    attempts = [
+        Attempt(provider=cause.provider or "search", kind=cause.kind.value, error=str(cause))
+        for cause in error.causes or [error]
+    ]
+    return SearchResult(query=query, attempts=attempts)
+
+
+async def search(rt: Runtime, arguments: Mapping[str, Any], next_call: NextCall) -> Reply:
+    request = _budgeted(search_request(arguments))
+    outcomes = await jobs.search(rt, request)
+    if isinstance(outcomes[0], Summarized):
+        from ..render.summary import render_summary
+
+        return _with_details(render_summary(outcomes[0], request.tokens, next_call), outcomes[:1])
+    from ..render.search import render_search
+
+    results = [
+        failed_search(query.text, outcome) if isinstance(outcome, WebpithError) else outcome
+        for query, outcome in zip(request.queries, outcomes, strict=True)
+    ]
+    return _with_details(render_search(results, request.tokens, next_call), results)
+
+
+async def shown(
+    show: Callable[[Sequence[Outcome], FetchOptions, NextCall], T],
+    outcomes: Sequence[Outcome],
+    options: FetchOptions,
+    next_call: NextCall,
+) -> T:
+    """Lay pages out; in a thread where that takes long enough to hold up other calls."""
+    characters = sum(len(outcome.document.markdown) for outcome in outcomes if outcome.document)
+    if options.query or options.find or characters > _QUICK_CHARACTERS:
+        return await asyncio.to_thread(show, outcomes, options, next_call)
+    return show(outcomes, options, next_call)
+
+
+async def pages(rt: Runtime, request: FetchRequest, next_call: NextCall) -> Reply:
+    from ..render.page import render_pages
+
+    return await shown(render_pages, await jobs.fetch(rt, request), request.options, next_call)
+
+
+async def fetch(rt: Runtime, arguments: Mapping[str, Any], next_call: NextCall) -> Reply:
+    return await pages(rt, fetch_request(arguments), next_call)
+
+
+async def answer(rt: Runtime, arguments: Mapping[str, Any], next_call: NextCall) -> Reply:
+    from ..render.answer import render_answer
+
+    request = _budgeted(search_request(arguments, tables.ANSWER))
+    result = await jobs.answer(rt, request)
+    return _with_details(render_answer(result, request.tokens, next_call), [result])
+
+
+async def code(rt: Runtime, arguments: Mapping[str, Any], next_call: NextCall) -> Reply:
+    from ..render.code import render_code
+
+    request = search_request(arguments, tables.CODE)
+    result = await jobs.code(rt, request)
+    assert request.tokens
+    return _with_details(render_code(result, request.tokens, next_call), [result])
