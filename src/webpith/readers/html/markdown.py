@@ -1,0 +1,102 @@
+"""Renders a tidied tree as Markdown. The library does the work; this corrects what it gets wrong."""
+
+import re
+from collections.abc import Callable
+from functools import partial
+
+from turbohtml import Element, Markdown, Text
+
+from ...model.document import Heading
+from . import inline
+from .blocks import HEADINGS
+from .outline import read_marks, set_marks
+from .tables import write_table
+
+WARNINGS = ("warning", "caution", "danger", "important", "note", "tip")
+_HEADING = f":is({', '.join(HEADINGS)})"
+_INLINE_CODE = ("code", "kbd", "samp", "tt")
+_EMPHASIS = ("b", "strong", "i", "em")
+_LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original")
+# Text is not escaped: a model reads `a_b[0]` better than `a\_b\[0\]`, and quotes it exactly.
+_ESCAPING = Markdown.Escaping(mode="none", asterisks=False, underscores=False)
+
+
+def render(body: Element, base: str, url: str) -> tuple[str, list[Heading], dict[str, int]]:
+    _drop_permalinks(body)
+    _lift_blocks(body)
+    _label_parts(body)
+    for picture in body.iter_elements("img"):
+        if lazy := next(filter(None, map(picture.attr, _LAZY_SOURCES)), None):
+            picture.attrs["src"] = lazy
+    if base:
+        body.resolve_links(base)
+    places = set_marks(body)
+    cells: dict[Element, str] = {}
+    converters: dict[str, Callable[[Element, str], str]] = {
+        "a": partial(inline.link, here=url.partition("#")[0]),
+        "img": inline.image,
+        "sup": inline.script,
+        "sub": inline.script,
+        "table": partial(_table, cells),
+        **dict.fromkeys(("td", "th", "caption"), partial(_cell, cells)),
+        **dict.fromkeys(_EMPHASIS, inline.emphasis),
+        **dict.fromkeys(_INLINE_CODE, inline.code),
+    }
+    return read_marks(body.to_markdown(Markdown(escaping=_ESCAPING, converters=converters)), places)
+
+
+def _drop_permalinks(body: Element) -> None:
+    for link in body.select(f"{_HEADING} a, dt a.headerlink, a.headerlink, .mw-editsection"):
+        text = link.text.strip()
+        if link.tag != "a" or not any(map(str.isalnum, text)):
+            link.clear()  # It may still be the heading's anchor.
+
+
+def _lift_blocks(body: Element) -> None:
+    """Markdown has no link or emphasis around blocks. A card's link moves to its heading or first text."""
+    inline_tags = ", ".join(("a", *_EMPHASIS, *_INLINE_CODE, "sup", "sub"))
+    for block in body.select(f":is({inline_tags}) :is(div, p, pre, ul, ol, table, {_HEADING})"):
+        while wrapper := block.closest(inline_tags):
+            href = wrapper.attr("href")
+            wrapper.tag = "div"
+            if href:
+                title = wrapper.select_one(_HEADING) or wrapper
+                first = next((n for n in title.descendants if isinstance(n, Text) and n.data.strip()), None)
+                if (
+                    first is not None
+                    and isinstance(first.parent, Element)
+                    and not first.parent.closest("pre")
+                ):
+                    first.wrap(Element("a", {"href": href}))
+    body.strip_tags(
+        f":is({_HEADING}, b, strong, dt) :is(b, strong), :is(i, em, dt) :is(i, em), sup sup sup, sub sub sub"
+    )
+
+
+def _label_parts(body: Element) -> None:
+    """Shows in the text what the page shows by style alone: terms, summaries and warnings."""
+    for term in list(body.iter_elements(("dt", "summary"))):
+        if not term.select_one(f"div, p, pre, code, {_HEADING}"):
+            term.wrap_children(Element("code" if term.has_class("sig") else "b"))
+    for box in body.select(f":is(aside, div, p, section, blockquote):is(.{', .'.join(WARNINGS)})"):
+        kind = next(kind for kind in WARNINGS if box.has_class(kind))
+        text = box.text.strip()
+        titled = box.select_one(f"[class*=title], [class*=heading], b, strong, {_HEADING}")
+        if text and not titled and kind not in text[:40].lower():
+            first = box.select_one(":scope > p:first-child") or box
+            first.insert(0, Text(" "))
+            first.insert(0, Element("b", None, [Text(f"{kind.title()}:")]))
+
+
+def _cell(cells: dict[Element, str], cell: Element, text: str) -> str:
+    if "\n" in text:
+        if cell.find("pre"):
+            text = re.sub(r"(?m)^ *(`{3,}).*\n *(.*)\n *\1$", r"`\2`", text)
+        text = " ".join(line.strip() for line in text.splitlines() if line.strip(" \\"))
+    cells[cell] = text.replace("|", r"\|")
+    return ""
+
+
+def _table(cells: dict[Element, str], table: Element, _: str) -> str:
+    caption = table.find("caption")
+    return "\n\n".join(filter(None, (cells.get(caption) if caption else "", write_table(table, cells))))

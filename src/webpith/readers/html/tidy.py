@@ -1,0 +1,61 @@
+"""Leaves in the tree what a visitor can see, in the plain forms that the later steps expect."""
+
+from turbohtml import Document as Tree
+from turbohtml import Element, Text
+
+from .code import clean_code
+from .hidden import drop_hidden
+from .maths import write_maths
+from .panels import label_panels
+from .streamed import place_streamed
+from .tables import sort_tables
+
+_NO_TEXT = (
+    "script, style, template, svg, iframe, object, embed, canvas, video, audio, select, textarea, datalist, "
+    "input, link, meta, title, source, map, noembed, noframes, rp"
+)
+
+
+def tidy(tree: Tree, body: Element) -> None:
+    place_streamed(body)
+    write_maths(body)
+    styles = [style.text for style in tree.iter_elements("style")]
+    _name_icons(body)
+    body.remove(_NO_TEXT)
+    panels = label_panels(body)
+    drop_hidden(body, styles, panels)
+    clean_code(body)
+    _drop_controls(body)
+    sort_tables(body)
+
+
+def _name_icons(body: Element) -> None:
+    """In a table, an icon is often the cell's whole value."""
+    for table in body.iter_elements("table"):
+        if table.parent and isinstance(table.parent, Element) and table.parent.closest("table"):
+            continue
+        for icon in table.select("td :is(svg, img, i, span):is(svg, [aria-label], [title], [alt])"):
+            cell = icon.closest("td")
+            if cell is None or len(cell) > 8:
+                continue
+            label = icon.attr("aria-label") or icon.attr("alt") or icon.attr("title")
+            drawn = icon.text.strip()
+            if icon.tag == "svg":
+                label = label or drawn
+            elif any(map(str.isalnum, drawn)):
+                continue
+            if label and cell.text.strip() == drawn:
+                icon.replace_with(Element("span", None, [Text(label)]))
+
+
+def _drop_controls(body: Element) -> None:
+    for element in list(body.iter_elements(("button", "noscript"))):
+        text = element.text
+        if element.tag == "noscript":
+            # Short ones hold a lazy image's twin or a plea for JavaScript; long ones are the page itself.
+            if not text.strip():
+                element.extract()
+        elif element.closest("h1, h2, h3, h4, h5, h6, dt, th, summary, p, td"):
+            element.tag = "span"
+        elif len(text.split()) < 3 and element.attr("aria-expanded") is None:
+            element.extract()
