@@ -71,7 +71,8 @@ def test_next_page_is_only_the_same_text_going_on(here, href, continues):
 
 def test_metadata():
     document = extract(
-        """<html lang="de-AT"><title>Alpine Seen | Example</title><meta name=author content="By Example Desk">
+        """<html lang="de-AT"><title>Alpine Seen | Example</title>
+        <meta name=author content="By Example Desk">
         <script type="application/ld+json">{"@graph": [{"datePublished": "2024-02-30"},
         {"@type": "Article", "datePublished": "2024-03-05T10:00:00Z"}]}</script><h1>Alpine Seen</h1><p>Text."""
     )

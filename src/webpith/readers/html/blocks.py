@@ -19,8 +19,10 @@ _BOXES = (
 BLOCK_TAGS = frozenset(_BOXES.split()).union(_WHOLE, _LISTS)
 _BOLD = ("b", "strong")
 # What makes a list the frame of cards or posts, which are judged part by part.
-_CARDS = "h1, h2, h3, h4, article, form, li > div:first-child :is(div, p), li > a > div, "
+_CARDS = (
+    "h1, h2, h3, h4, article, form, li > div:first-child :is(div, p), li > a > div, "
     "dd > div > div > div > div"
+)
 
 
 class Box(Struct, gc=False):
