@@ -1,0 +1,94 @@
+"""Reading order: a page cut into regions that are each read from the top down."""
+
+from collections import Counter
+from itertools import groupby
+
+from .lines import Row, Span, right_to_left, rows_of
+from .margins import outer_rows
+
+_NARROWEST = 9  # Ems. A column of text is wider than this, and most columns of tables are not.
+_MOST_CUTS = 6
+
+
+def regions(rows: list[Row]) -> list[list[Row]]:
+    top, bottom = outer_rows(rows)
+    # A header or footer that was not known as one must still not land between two columns.
+    found = _cut(rows[len(top) : len(rows) - len(bottom)], _MOST_CUTS)
+    return [region for region in (top, *found, bottom) if region] if len(found) > 1 else [rows]
+
+
+def _cut(rows: list[Row], depth: int) -> list[list[Row]]:
+    if not rows or not depth:
+        return [rows]
+    margin = min(row.left for row in rows)
+    starts = Counter(
+        round(span.left) for row in rows for span in row.spans if span.left - margin > span.size * _NARROWEST
+    )
+    common = [edge for edge, count in starts.most_common(6) if count > 1]
+    for edge in sorted(common):
+        found: list[list[Row]] = [[]]
+        for crossed, group in groupby(rows, lambda row: _crosses(row, edge)):  # noqa: B023
+            band = list(group)
+            end = _end_of_columns(band, edge)
+            if not crossed and (sides := _columns(band[:end], edge)):
+                found += [region for side in sides for region in _cut(rows_of(side), depth - 1)]
+                found.append(band[end:])
+            else:
+                found[-1] += band
+        if len(found) > 1:
+            return [part for region in found for part in _cut(region, min(depth - 1, 1)) if part]
+    return [rows]
+
+
+def _crosses(row: Row, edge: float) -> bool:
+    return any(span.left < edge - span.size * 1.5 and span.right > edge - 2 for span in row.spans)
+
+
+def _end_of_columns(band: list[Row], edge: float) -> int:
+    """Where both columns end together and a new part of the page begins, whose lines happen to be short."""
+    last = max((index for index, row in enumerate(band) if row.right > edge), default=len(band))
+    for index in range(last + 1, min(last + 3, len(band))):
+        above, row = band[index - 1], band[index]
+        if above.y - row.y > above.size * (1.7 if row.size > above.size * 1.14 else 3):
+            return index
+    return len(band)
+
+
+def _columns(band: list[Row], edge: float) -> tuple[list[Span], list[Span]] | None:
+    """The two sides of `edge` in reading order, if they are columns of text and not of a table."""
+    spans = [span for row in band for span in row.spans]
+    left = [span for span in spans if span.right <= edge - 2]
+    right = [span for span in spans if span.right > edge - 2]
+    if len(left) < 2 or len(right) < 2:
+        return None
+    if not all(
+        any(span.right - span.left > span.size * _NARROWEST for span in side) for side in (left, right)
+    ):
+        return None
+    if max(span.y for span in right) < min(span.y for span in left):
+        return None
+    if not (_is_prose(left) and _is_prose(right)):
+        # Columns that hold code and figures are still of one width, and ignore each other's baselines.
+        widths = edge - min(span.left for span in left), max(span.right for span in right) - edge
+        baselines = {round(span.y) for span in right}
+        level = sum(round(span.y) in baselines for span in left) / min(len(left), len(right))
+        flowing = min(sum(map(_runs_on, side)) for side in (left, right)) > 2
+        if not (0.7 < widths[0] / widths[1] < 1.5 and len(band) > 7 and (level < 0.6 or flowing)):
+            return None
+    return (right, left) if right_to_left("".join(span.text for span in spans)) else (left, right)
+
+
+def _runs_on(span: Span) -> bool:
+    return span.right - span.left > span.size * 16 and span.text[0].islower() and not span.mono
+
+
+def _is_prose(spans: list[Span]) -> bool:
+    start = min(span.left for span in spans)
+    lines = [span for span in spans if span.left < start + span.size * 2]
+    width = max(span.right for span in lines) - start
+    full = sum(span.right - start > width * 0.7 and _is_wordy(span.text) for span in lines)
+    return len(lines) > 1 and full > len(lines) * 0.6 and not all(span.mono for span in lines)
+
+
+def _is_wordy(text: str) -> bool:
+    return text.count(" ") > 2 or (len(text) > 8 and max(text) >= "\u2e80")
