@@ -15,7 +15,7 @@ from .terms import telling_tokens
 if TYPE_CHECKING:
     from .rank import Ranking
 
-RELEVANT = 0.25
+RELEVANT = 0.2
 """The share of the best passage's score below which a passage is not worth its tokens."""
 _STRONG = 0.6
 _CODE_SHARE = 0.75

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from operator import attrgetter
 
 from msgspec import Struct
+from msgspec.structs import astuple
 
 from ..model.document import Document
 from .sections import mark_at
@@ -14,16 +15,21 @@ _WIDEST_JOIN = 16  # Characters of white space that two passages of one excerpt 
 _LONGEST_LISTING = 2500  # In a repository, a longer fenced block is a file, not an example.
 
 
-class Excerpt(Struct, frozen=True, kw_only=True, omit_defaults=True):
+class Place(Struct, frozen=True):
+    path: tuple[str, ...] = ()
+    """The headings above, outermost first."""
+    mark: str | None = None
+    """The page, file or time."""
+    entry: str | None = None
+    """The function or option that a manual last named."""
+
+
+class Excerpt(Place, frozen=True, kw_only=True):
     """`text` is exactly `markdown[start:end]` of its document."""
 
     start: int
     end: int
     text: str
-    path: tuple[str, ...] = ()
-    """The headings above it, outermost first."""
-    mark: str | None = None
-    """Its page, file or time."""
     has_code: bool = False
     cut: bool = False
     """It holds only a piece of a code block, row or sentence that was too long."""
@@ -33,18 +39,14 @@ def _utf8_size(text: str) -> int:
     return len(text.encode(errors="replace"))
 
 
-def _free(path: tuple[str, ...], mark: str | None) -> int:
-    return 0
-
-
 class Prices(Struct, frozen=True, kw_only=True):
     """What showing excerpts costs, in bytes."""
 
     text: Callable[[str], int] = _utf8_size
     excerpt: int = 0
     """The line or sign that sets one excerpt apart."""
-    place: Callable[[tuple[str, ...], str | None], int] = _free
-    """Naming a heading path and a mark, once."""
+    place: Callable[[Place], int] | None = None
+    """Naming a place, once."""
     documents: Sequence[int] = ()
     """Naming each document, once."""
 
@@ -65,8 +67,7 @@ class Basket:
         self.documents, self.passages, self.owners, self.prices = documents, passages, owners, prices
         self.limit = self.left = limit
         self.taken: set[int] = set()
-        self._parts: set[tuple[int, int]] = set()
-        self._opened: set[int] = set()
+        self._named: set[object] = set()
 
     def text(self, first: int, last: int) -> str:
         return self.documents[self.owners[first]].markdown[
@@ -106,8 +107,7 @@ class Basket:
             return False
         self.left -= cost
         self.taken.update(new)
-        self._parts.add((self.owners[at], self.passages[at].part))
-        self._opened.add(self.owners[at])
+        self._named.update(self._names(at))
         return True
 
     def excerpts(self) -> list[list[Excerpt]]:
@@ -138,19 +138,17 @@ class Basket:
         if end < passage.end and (space := text.rfind(" ", (focus + end) // 2, end + 1)) > start:
             end = space
         if start < end and self.prices.text(shown := text[start:end]) <= room:
-            mark = mark_at(document, passage.start)
-            excerpt = Excerpt(start=start, end=end, text=shown, path=passage.path, mark=mark, cut=True)
+            excerpt = Excerpt(*astuple(self._place(at)), start=start, end=end, text=shown, cut=True)
             found[self.owners[at]].append(excerpt)
         return found
 
     def _excerpt(self, first: int, last: int) -> Excerpt:
         start, end = self.passages[first], self.passages[last]
         return Excerpt(
+            *astuple(self._place(first)),
             start=start.start,
             end=end.end,
             text=self.text(first, last),
-            path=start.path,
-            mark=mark_at(self.documents[self.owners[first]], start.start),
             has_code=any(passage.kind == "code" for passage in self.passages[first : last + 1]),
             cut=bool(
                 (
@@ -174,14 +172,24 @@ class Basket:
         text = self.prices.text(self.text(unit[0], unit[-1]))
         return text + self.prices.excerpt + self._naming(unit[0], again=True)
 
+    def _place(self, at: int) -> Place:
+        passage = self.passages[at]
+        entry = passage.entry.name if passage.entry and passage.entry.start != passage.block else None
+        return Place(passage.path, mark_at(self.documents[self.owners[at]], passage.start), entry)
+
+    def _names(self, at: int) -> dict[object, int]:
+        """What has to be named, each once, for this passage to be shown, and the price of each."""
+        owner, prices = self.owners[at], self.prices
+        names: dict[object, int] = {owner: prices.documents[owner]} if prices.documents else {}
+        if prices.place:
+            place = self._place(at)
+            names[owner, self.passages[at].part] = prices.place(Place(place.path, place.mark))
+            if place.entry:
+                names[owner, self.passages[at].entry] = prices.place(Place(entry=place.entry))
+        return names
+
     def _naming(self, at: int, *, again: bool = False) -> int:
-        owner, passage = self.owners[at], self.passages[at]
-        cost = 0
-        if again or (owner, passage.part) not in self._parts:
-            cost += self.prices.place(passage.path, mark_at(self.documents[owner], passage.start))
-        if self.prices.documents and (again or owner not in self._opened):
-            cost += self.prices.documents[owner]
-        return cost
+        return sum(price for name, price in self._names(at).items() if again or name not in self._named)
 
     def _same(self, at: int) -> bool:
         """Whether the next passage stands under the same heading."""

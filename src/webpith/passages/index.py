@@ -45,6 +45,9 @@ class Index:
         self.document: Ints = np.array(owners, dtype=np.int64)
         self.block = groups([(owner, each.block) for owner, each in zip(owners, self.passages, strict=True)])
         self.part = groups([(owner, each.part) for owner, each in zip(owners, self.passages, strict=True)])
+        self.entry = groups(
+            list(zip(self.part.tolist(), (each.entry for each in self.passages), strict=True))
+        )
         self.kind = np.array([passage.kind for passage in self.passages], dtype="U7")
         self.bytes: Ints = np.array([len(text.encode(errors="replace")) for text in texts], dtype=np.int64)
         self.has_number = np.array([_DIGIT.search(text) is not None for text in texts], dtype=bool)
@@ -73,21 +76,19 @@ class Index:
         self._index_titles(documents)
 
     def _index_titles(self, documents: Sequence[Document]) -> None:
-        """Which parts stand under each term: their own heading or file name, and the headings above."""
+        """Which entries stand under each term: by their own name or heading, and by those further up."""
         marks = [{mark.offset: mark.label for mark in document.marks} for document in documents]
         known: dict[str, set[str]] = {}
-        for part, first in enumerate(np.flatnonzero(np.diff(self.part, prepend=-1)).tolist()):
+        for entry, first in enumerate(np.flatnonzero(np.diff(self.entry, prepend=-1)).tolist()):
             passage, number = self.passages[first], self.document[first]
             file = marks[number].get(passage.part, "") if documents[number].kind == "github" else ""
-            for table, titles in (
-                (self._titled, (*passage.path[-1:], file)),
-                (self._above, passage.path[:-1]),
-            ):
+            path = (*passage.path, passage.entry.name) if passage.entry else passage.path
+            for table, titles in ((self._titled, (*path[-1:], file)), (self._above, path[:-1])):
                 for title in titles:
                     if title not in known:
                         known[title] = {t for word in tokens(title) for t in token_terms(word, self.language)}
                     for term in known[title]:
-                        table.setdefault(term, []).append(part)
+                        table.setdefault(term, []).append(entry)
 
     def positions(self, term: str) -> Ints:
         """Where the tokens that have `term` stand, in order."""
@@ -104,8 +105,8 @@ class Index:
             found.append(self._positions_of(np.searchsorted(self._spelled_ends, places, side="right")))
         return found
 
-    def parts_under(self, term: str) -> tuple[list[int], list[int]]:
-        """The parts whose own title has `term`, and those with it in a heading further up."""
+    def entries_under(self, term: str) -> tuple[list[int], list[int]]:
+        """The entries whose own title has `term`, and those with it in a heading further up."""
         return self._titled.get(term, []), self._above.get(term, [])
 
     def _positions_of(self, numbers: Sequence[int] | Ints) -> Ints:

@@ -35,11 +35,13 @@ _PAIR = _Weights(own=0.12, around=0.2)
 _AROUND = np.array([0.0, 0.12, 0.35, 1.0, 0.6, 0.35, 0.2])
 _STRETCH = np.exp(-np.abs(np.arange(-10, 11)) / 4)
 _OWN_HEADING, _HEADING_ABOVE = 0.6, 0.3
+_NAMED = 0.5  # For all of a section whose heading has the word.
 _NAME_PARTS = 0.6
 _LONGEST_QUERY = 64  # Tokens.
 _NEARLY = 0.6  # The share of its letter runs that a word must have in one word of the page.
 
-_NUMBER, _LATE, _LONG = 0.7, -0.8, -0.6
+_ARTICLE = 300  # Passages.
+_NUMBER, _LATE, _LONG = 0.7, -1.0, -0.5
 
 
 class Ranking(Struct):
@@ -86,7 +88,9 @@ def rank(
     allowed &= (index.kind != "heading") | (np.bincount(index.part, index.kind != "heading") == 0)[index.part]
     matching = np.flatnonzero(allowed & (score > 0))
     first = np.searchsorted(index.document, index.document)
-    place = (np.arange(len(score)) - first) / np.bincount(index.document)[index.document]
+    lengths = np.bincount(index.document)[index.document]
+    # An article says its main things first; a book or a manual does not.
+    place = (np.arange(len(score)) - first) / lengths * np.minimum(_ARTICLE / lengths, 1)
     value = score + _LATE * place + _LONG * np.log(index.bytes + 60.0)
     if re.search(ASKS_FOR_NUMBER, query.lower()):
         value += _NUMBER * index.has_number
@@ -106,7 +110,7 @@ class _Scorer:
         self.index = index = index_of(documents)
         self.count = len(index.passages)
         # Empty slots at each heading and document keep a word from lending across them.
-        self.slot = np.arange(self.count) + 3 * index.part + 10 * index.document
+        self.slot = np.arange(self.count) + 3 * index.entry + 10 * index.document
         self.block_length = np.bincount(index.block, index.length).astype(float)
         self.own_damping = 0.5 * (0.6 + 0.4 * index.length / max(index.length.sum() / max(self.count, 1), 1))
         mean_block = max(self.block_length.sum() / max(len(self.block_length), 1), 1)
@@ -132,11 +136,15 @@ class _Scorer:
             for gram in grams:
                 self._add(gram, _GRAM, len(grams) ** -0.7)
             found = [bool(allowed[index.passage_at[each]].any()) for each in places]
-            titled = np.isin(index.part, list(chain(*index.parts_under(term))))
+            titled = np.isin(index.entry, list(chain(*index.entries_under(term))))
             present[word] = found[0] or (len(found) > 2 and all(found[1:])) or bool(allowed[titled].any())
-            if not present[word] and len(grams) > 3:
+            if not present[word] and grams:
                 at, shared = np.unique(np.concatenate(grams), return_counts=True)
-                present[word] = bool(allowed[index.passage_at[at[shared >= _NEARLY * len(grams)]]].any())
+                present[word] = bool(
+                    allowed[
+                        index.passage_at[at[shared >= min(max(_NEARLY * len(grams), 3), len(grams))]]
+                    ].any()
+                )
         return present | self._add_syllables(words, allowed)
 
     def _add_syllables(self, words: list[str], allowed: np.ndarray) -> dict[str, bool]:
@@ -166,7 +174,7 @@ class _Scorer:
 
     def _add(self, positions: Ints, weights: _Weights, share: float, term: str | None = None) -> float:
         index = self.index
-        titled, above = index.parts_under(term) if term else ([], [])
+        titled, above = index.entries_under(term) if term else ([], [])
         if not (len(positions) or titled):
             return 0.0
         counts = np.bincount(index.passage_at[positions], minlength=self.count)
@@ -179,9 +187,10 @@ class _Scorer:
             self.block_total += rarity * weights.paragraph * 2 * blocks / (blocks + self.block_damping)
         around = self._spread(holders, own, _AROUND)
         if titled or above:
-            lent = np.zeros(index.part[-1] + 1)
+            lent = np.zeros(index.entry[-1] + 1)
             lent[above], lent[titled] = _HEADING_ABOVE, _OWN_HEADING
-            around += lent[index.part]
+            around += lent[index.entry]
+            self.total += rarity * _NAMED * (lent == _OWN_HEADING)[index.entry]
         self.total += rarity * weights.around * 1.4 * around / (around + 0.4)
         if weights.stretch:
             stretch = self._spread(holders, own, _STRETCH)

@@ -10,12 +10,16 @@ from ..model.document import Document
 from .sections import sections
 
 PassageKind = Literal["prose", "code", "row", "heading"]
+Span = tuple[int, int]
 
 _SHORTEST = 30  # Characters. Less is seldom a sentence, and joins the next.
 _LONGEST = 480  # Bytes. More is cut at the best break within.
 _FENCE = re.compile(r"^[ \t>]*(?:[-*+] +|\d+[.)] +)?(`{3,}(?=[^`\n]*$)|~{3,}).*$", re.MULTILINE)
 _PARAGRAPH = re.compile(r"^[ \t]*\S.*(?:\n[ \t]*\S.*)*", re.MULTILINE)
-_RULER = re.compile(r"^[ \t>]*(?=[-:| \t]*\|)[:| \t]*-[-:| \t]*\r?$", re.MULTILINE)
+_RULER = re.compile(r"^[ \t>]*+(?=[-: \t]*+\|)[:| \t]*+-[-:| \t]*+\r?$", re.MULTILINE)
+_TERM = re.compile(
+    r"[ \t]*(`|\*\*)(?!(?:Note|Warning|Tip|Caution|Important|See also)\b)(.{1,600})(?<![:.!])\1\s*"
+)
 _LINE = re.compile(r".*\S.*")
 _SENTENCE_END = re.compile(
     r"""[.!?](?<!\b[A-Z]\.)(?<!\bal\.)(?<!\b[ei]\.[ge]\.)(?<!\bFig\.)(?<!\b[DMS][rt]\.)(?<!\bvs\.)"""
@@ -24,6 +28,13 @@ _SENTENCE_END = re.compile(
     r"|\n(?=[ \t>]*(?:[-*+]|\d+[.)]) )"
 )
 _BREAKS = ("\n", "; ", "；", ": ", ", ", "，", "، ", " ", ",")
+
+
+class Entry(Struct, frozen=True):
+    """A function, option or other term of a manual, which works as a heading for its description."""
+
+    start: int
+    name: str
 
 
 class Passage(Struct, frozen=True, gc=False):
@@ -36,9 +47,10 @@ class Passage(Struct, frozen=True, gc=False):
     """Where the heading or mark that it stands under starts."""
     path: tuple[str, ...]
     """The headings above it, outermost first."""
-    whole: tuple[int, int] | None = None
+    entry: Entry | None = None
+    whole: Span | None = None
     """The code block or table row that it is a piece of."""
-    header: tuple[int, int] | None = None
+    header: Span | None = None
     """The header of its table."""
 
 
@@ -55,20 +67,36 @@ def split(document: Document) -> list[Passage]:
             path = paths[part]
             start = end if (end := text.find("\n", part, stop)) >= 0 else stop
             passages += (Passage(a, b, "heading", part, part, path) for a, b in _pieces(text, part, start))
-        for a, b, is_code in _blocks(text, start, stop, fenced=document.kind != "text"):
-            if is_code:
-                passages += (Passage(c, d, "code", a, part, path, (a, b)) for c, d in _pieces(text, a, b))
-                continue
-            table = b
-            if text.find("|", a, b) >= 0 and (ruler := _RULER.search(text, a, b)) and ruler.start() > a:
-                table = max(text.rfind("\n", a, ruler.start() - 1) + 1, a)
-            passages += (Passage(c, d, "prose", a, part, path) for c, d in _sentences(text, a, table))
-            if table < b and ruler:
-                header = (table, ruler.end())
-                for row in (header, *(line.span() for line in _LINE.finditer(text, ruler.end(), b))):
-                    pieces = _pieces(text, *row)
-                    passages += (Passage(c, d, "row", table, part, path, row, header) for c, d in pieces)
+        entry: Entry | None = None
+        after_term = False
+        for block, end, is_code in _blocks(text, start, stop, fenced=document.kind != "text"):
+            term = None if is_code or document.kind == "text" else _TERM.fullmatch(text, block, end)
+            if term and not after_term:  # Several terms in a row share one description.
+                entry = Entry(block, term[2].partition("(")[0].strip("`* ") or term[2])
+            after_term = bool(term)
+            for a, b, kind, whole, header in _block_pieces(text, block, end, is_code):
+                passages.append(Passage(a, b, kind, block, part, path, entry, whole, header))
     return passages
+
+
+def _block_pieces(
+    text: str, start: int, stop: int, is_code: bool
+) -> Iterator[tuple[int, int, PassageKind, Span | None, Span | None]]:
+    if is_code:
+        yield from ((a, b, "code", (start, stop), None) for a, b in _pieces(text, start, stop))
+        return
+    ruler = _RULER.search(text, start, stop) if text.find("|", start, stop) >= 0 else None
+    table = (
+        max(text.rfind("\n", start, ruler.start() - 1) + 1, start)
+        if ruler and ruler.start() > start
+        else stop
+    )
+    yield from ((a, b, "prose", None, None) for a, b in _sentences(text, start, table))
+    if ruler and table < stop:
+        top = (table, ruler.end())
+        header = top if text[table : ruler.start()].strip("|> \t\r\n") else None
+        for row in (top, *(line.span() for line in _LINE.finditer(text, ruler.end(), stop))):
+            yield from ((a, b, "row", row, header) for a, b in _pieces(text, *row))
 
 
 def runs(document: Document, length: int = 1000) -> list[Passage]:
@@ -90,16 +118,21 @@ def _blocks(text: str, start: int, stop: int, *, fenced: bool) -> Iterator[tuple
     opening: re.Match[str] | None = None
     for fence in _FENCE.finditer(text, start, stop) if fenced else ():
         if opening is None:
-            yield from ((*found.span(), False) for found in _PARAGRAPH.finditer(text, start, fence.start()))
+            yield from _paragraphs(text, start, fence.start())
             opening = fence
         elif fence[1].startswith(opening[1]) and not fence[0].strip(" \t\r>" + fence[1][0]):
             yield opening.start(), fence.end(), True
             opening, start = None, fence.end()
     if opening:
         yield opening.start(), opening.start() + len(text[opening.start() : stop].rstrip()), True
-        return
-    if first := _LINE.match(text, start, stop) if start and text[start - 1] != "\n" else None:
-        yield *first.span(), False  # A mark may stand in the middle of a line.
+    else:
+        yield from _paragraphs(text, start, stop)
+
+
+def _paragraphs(text: str, start: int, stop: int) -> Iterator[tuple[int, int, bool]]:
+    # A mark may stand in the middle of a line, where `^` does not match.
+    if start and text[start - 1] != "\n" and (first := _LINE.match(text, start, stop)):
+        yield *first.span(), False
         start = first.end()
     yield from ((*found.span(), False) for found in _PARAGRAPH.finditer(text, start, stop))
 

@@ -1,37 +1,50 @@
 """Excerpts, each under a line that gives its offsets and, where these change, its mark and headings."""
 
 from collections.abc import Sequence
+from functools import cache
 
-from ..passages.excerpts import Excerpt, Prices
+from ..passages.excerpts import Excerpt, Place, Prices
 from .budget import label, quoted_size
 from .frame import notice, quote, size
 
+_LONGEST_PATH = 160
 
-def place(path: tuple[str, ...], mark: str | None, room: int = 1000) -> str:
-    """A mark and a heading path. With little room, only the innermost headings."""
-    steps = [label(title, 60) for title in path if title.strip()]
-    while len(steps) > 1 and size(" > ".join(steps)) > min(room // 5, 160):
+
+def _headings(place: Place, title: str | None, room: int) -> str:
+    """The mark and headings, less those that repeat the page's title; with little room, the innermost."""
+    path = [step for step in place.path if step.strip()]
+    while len(path) > 1 and title and path[0] in title:
+        del path[0]
+    steps = [label(step, 60) for step in path]
+    while len(steps) > 1 and size(" > ".join(steps)) > min(room // 5, _LONGEST_PATH):
         del steps[0]
-    return " · ".join(filter(None, (label(mark, 120), " > ".join(steps))))
+    return " · ".join(filter(None, (label(place.mark, 120), " > ".join(steps))))
 
 
-def prices(longest_text: int, room: int, documents: Sequence[int] = ()) -> Prices:
-    """What `excerpt_lines` takes, at most."""
+def _entry(place: Place) -> str:
+    return f"after {label(place.entry, 50)}" if place.entry else ""
 
-    def place_price(path: tuple[str, ...], mark: str | None) -> int:
-        named = place(path, mark, room)
-        return size(f" · {named}") if named else 0
+
+def prices(
+    longest_text: int, title: str | None = None, room: int = 1000, documents: Sequence[int] = ()
+) -> Prices:
+    """The most that `excerpt_lines` takes, given the same `title` and `room`."""
+
+    @cache
+    def place_price(place: Place) -> int:
+        return sum(size(f" · {name}") for name in (_headings(place, title, room), _entry(place)) if name)
 
     line = notice(f"@{longest_text}-{longest_text}")
     return Prices(text=quoted_size, excerpt=size(line) + 2, place=place_price, documents=documents)
 
 
-def excerpt_lines(excerpts: Sequence[Excerpt], room: int) -> list[str]:
+def excerpt_lines(excerpts: Sequence[Excerpt], title: str | None = None, room: int = 1000) -> list[str]:
     found = []
-    last = ""
+    last_headings = last_entry = ""
     for excerpt in excerpts:
-        named = place(excerpt.path, excerpt.mark, room)
-        found += [notice(f"@{excerpt.start}-{excerpt.end}", named if named != last else None)]
-        found += [quote(excerpt.text)]
-        last = named
+        headings, entry = _headings(excerpt, title, room), _entry(excerpt)
+        moved = headings != last_headings
+        names = (headings if moved else None, entry if moved or entry != last_entry else None)
+        found += [notice(f"@{excerpt.start}-{excerpt.end}", *names), quote(excerpt.text)]
+        last_headings, last_entry = headings, entry
     return found

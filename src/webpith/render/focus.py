@@ -33,11 +33,11 @@ def show_passages(source: Source, query: str, start: int, stop: int) -> Painter 
         room = limit - size(tail(total, True)) - size(f" · {_CUT}") - 1
         head = source.head(room // 3, f"best passages of {total} characters", missing or None)
         room -= size(head)
-        choice = choose(ranking, room, prices(total, room))
+        choice = choose(ranking, room, prices(total, source.document.title, room))
         (excerpts,) = choice.excerpts
         onward = next((excerpt.end for excerpt in excerpts if excerpt.end < total), 0)
         last = tail(onward, False) if choice.more_at is None else tail(choice.more_at, True)
-        return _view(head, excerpts, room, last, {"missing": ranking.missing})
+        return _view(source, head, excerpts, room, last, {"missing": ranking.missing})
 
     return paint
 
@@ -70,7 +70,9 @@ def show_matches(source: Source, start: int, stop: int) -> tuple[str, Painter | 
         room = limit - size(tail(total)) - size(f" · {_CUT}") - 1
         head = source.head(room // 3, counts)
         room -= size(head)
-        basket = Basket([document], passages, [0] * len(passages), room, prices(total, room), _SHORT_BLOCK)
+        basket = Basket(
+            [document], passages, [0] * len(passages), room, prices(total, document.title, room), _SHORT_BLOCK
+        )
         take = _taker(basket)
         if not take(in_order[0]):
             (excerpts,) = basket.window(passage_at(passages, in_order[0][0]), max(in_order[0][0], start))
@@ -81,7 +83,7 @@ def show_matches(source: Source, start: int, stop: int) -> tuple[str, Painter | 
             rest = [span for span in [next((span for span in in_order if not take(span)), None)] if span]
             (excerpts,) = basket.excerpts()
         matches = {term: len(spans) for term, spans in found.items()}
-        view = _view(head, excerpts, room, tail(rest[0][0]) if rest else "", {"matches": matches})
+        view = _view(source, head, excerpts, room, tail(rest[0][0]) if rest else "", {"matches": matches})
         view.next_offset = rest[0][0] if rest else None
         return view
 
@@ -105,7 +107,9 @@ def _taker(basket: Basket) -> Callable[[tuple[int, int]], bool]:
     return take
 
 
-def _view(head: str, excerpts: list[Excerpt], room: int, last: str, facts: dict[str, object]) -> View:
+def _view(
+    source: Source, head: str, excerpts: list[Excerpt], room: int, last: str, facts: dict[str, object]
+) -> View:
     if any(excerpt.cut for excerpt in excerpts):
         head += f" · {_CUT}"
     passages = [
@@ -113,7 +117,7 @@ def _view(head: str, excerpts: list[Excerpt], room: int, last: str, facts: dict[
         for each in excerpts
     ]
     return View(
-        text=lines(head, *excerpt_lines(excerpts, room), last),
+        text=lines(head, *excerpt_lines(excerpts, source.document.title, room), last),
         markdown="\n\n…\n\n".join(excerpt.text for excerpt in excerpts),
         facts={"passages": passages, **facts},
     )

@@ -41,7 +41,7 @@ class Source(Struct):
         """The first line. Hints are left out before anything else is shortened."""
         document = self.document
         parts = [
-            label(document.title),
+            label(document.title, min(max(limit // 16, 60), 160)),
             document.url or self.target,
             label(document.published, 30),
             document.served_by and f"via {document.served_by}",

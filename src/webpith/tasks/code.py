@@ -1,0 +1,42 @@
+"""Code context: examples and documentation excerpts from the pages that a search finds."""
+
+import asyncio
+
+from msgspec.structs import replace
+
+from .. import routing
+from ..model.search import Query, SearchResult
+from ..passages.choose import choose
+from ..render.budget import in_bytes
+from ..render.excerpts import prices
+from ..render.frame import size
+from ..render.hits import hit_line
+from ..render.search import room_for_text
+from ..runtime import Runtime
+from .reading import Page, rank_pages, read_pages, unread_notes, with_notes
+
+PAGES = 8
+
+
+async def code(rt: Runtime, query: Query, tokens: int, provider: str | None) -> SearchResult:
+    """Hits whose `text` holds their excerpts, those with code first. All of it fits in `tokens`."""
+    result = await routing.search(rt, query, provider)
+    pages = await read_pages(rt, result, PAGES)
+    return await asyncio.to_thread(_with_examples, result, pages, in_bytes(tokens))
+
+
+def _with_examples(result: SearchResult, pages: list[Page], limit: int) -> SearchResult:
+    if not pages:
+        return result
+    bare = replace(result, results=[], answer=None, notes=[*result.notes, *unread_notes(result, pages)])
+    lines = [size(hit_line(len(pages), page.hit, "page text, a long block cut")) + 1 for page in pages]
+    longest = max(len(page.document.markdown) for page in pages)
+    room = room_for_text(bare, limit)
+    choice = choose(rank_pages(pages, result.query), room, prices(longest, documents=lines), code_first=True)
+    found = [each for each in zip(pages, choice.excerpts, choice.best, strict=True) if each[1]]
+    if not found:
+        result = with_notes(result, pages)
+        return replace(result, notes=[*result.notes, "no code or excerpt in these pages matches the query"])
+    found.sort(key=lambda each: (not any(excerpt.has_code for excerpt in each[1]), -each[2]))
+    hits = [replace(page.with_excerpts(excerpts), snippet="", summary=None) for page, excerpts, _ in found]
+    return replace(bare, results=hits)
