@@ -27,6 +27,12 @@ def test_a_passage_stands_under_its_headings_with_offsets_to_read_on():
     assert last_call(reply)["offset"] == start + 34
 
 
+@pytest.mark.parametrize("options", [{"query": "quiet", "tokens": 150}, {"find": ("quiet",)}])
+def test_a_term_comes_with_the_start_of_its_description(options):
+    entry = "**--quiet**\n\n**-q**\n\nPrints nothing but errors."
+    assert entry in show(page(f"{FILLER}{entry}\n\n{FILLER}"), **options).text
+
+
 def test_a_code_block_stays_whole():
     assert shown(query="reconnect", tokens=500) == [CODE]
 

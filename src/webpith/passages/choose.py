@@ -20,16 +20,20 @@ RELEVANT = 0.2
 _STRONG = 0.6
 _CODE_SHARE = 0.75
 _MISSES = 40  # After this many passages did not fit, the basket is taken to be full.
+_REPEATS = 5000
 _GAP = " … "
 
 
 class Choice(Struct):
     excerpts: list[list[Excerpt]]
     """For each document, in page order."""
-    best: list[float]
-    """For each document, the relevance of its best excerpt."""
     more_at: int | None = None
     """The offset of the best strong match that found no room."""
+
+    @property
+    def best(self) -> list[float]:
+        """For each document, the relevance of its best excerpt."""
+        return [max((excerpt.relevance for excerpt in found), default=0.0) for found in self.excerpts]
 
 
 def choose(
@@ -43,24 +47,28 @@ def choose(
     """`code_first` gives whole code blocks the first claim on most of the room."""
     basket = Basket(ranking.documents, ranking.passages, ranking.owners, limit, prices)
     repeats = Repeats()
-    choice = Choice([], [0.0] * len(ranking.documents))
+    choice = Choice([])
     ranked = list(zip(ranking.order, ranking.relevance, strict=True))
     relevant = [(at, relevance) for at, relevance in ranked if relevance >= floor]
 
     def fill(candidates: Sequence[tuple[int, float]]) -> None:
-        misses = 0
+        misses = repeated = 0
         judged: set[int] = set()
         for at, relevance in candidates:
+            if at in basket.taken:
+                basket.take(at, relevance)
             if at in basket.taken or at in judged:
                 continue
             unit, owner, passage = basket.unit(at), ranking.owners[at], ranking.passages[at]
             judged.update(unit)
             text, code = basket.text(unit[0], unit[-1]), passage.kind != "prose"
             if repeats.is_repeat(owner, text, code=code):
+                if (repeated := repeated + 1) >= _REPEATS:
+                    return
                 continue
-            if basket.take(at):
+            if basket.take(at, relevance):
                 repeats.add(owner, text, code=code)
-                choice.best[owner] = max(choice.best[owner], relevance)
+                basket.complete(at)
                 continue
             if choice.more_at is None and relevance >= _STRONG:
                 choice.more_at = ranking.passages[unit[0]].start
@@ -78,7 +86,6 @@ def choose(
         top = max(relevant[:20], key=lambda pair: pair[1])[0]
         if not Basket(ranking.documents, ranking.passages, ranking.owners, limit, prices).take(top):
             choice.excerpts = basket.window(top, _first_word_at(ranking, top))
-            choice.best[ranking.owners[top]] = 1.0
             return choice
         fill([pair for pair in relevant[:20] if pair[0] == top])
     fill(relevant)

@@ -12,6 +12,8 @@ from .sections import mark_at
 from .split import Passage
 
 _WIDEST_JOIN = 16  # Characters of white space that two passages of one excerpt may have between them.
+_MOST_TERMS = 4  # That share one description.
+_LONGEST_SEQUEL = 500
 _LONGEST_LISTING = 2500  # In a repository, a longer fenced block is a file, not an example.
 
 
@@ -30,6 +32,8 @@ class Excerpt(Place, frozen=True, kw_only=True):
     start: int
     end: int
     text: str
+    relevance: float = 0.0
+    """Of its best passage, from 0 to 1 for the best of the ranking."""
     has_code: bool = False
     cut: bool = False
     """It holds only a piece of a code block, row or sentence that was too long."""
@@ -66,7 +70,7 @@ class Basket:
         self._longest_block = limit if longest_block is None else min(longest_block, limit)
         self.documents, self.passages, self.owners, self.prices = documents, passages, owners, prices
         self.limit = self.left = limit
-        self.taken: set[int] = set()
+        self.taken: dict[int, float] = {}
         self._named: set[object] = set()
 
     def text(self, first: int, last: int) -> str:
@@ -86,16 +90,17 @@ class Basket:
         whole = self._covering(at, start, end)
         return whole if self._alone(whole) <= self.limit else range(at, at + 1)
 
-    def take(self, at: int) -> bool:
+    def take(self, at: int, relevance: float = 0.0) -> bool:
         """Adds a passage with all that must stand with it. False if that does not fit."""
         if at in self.taken:
+            self.taken[at] = max(self.taken[at], relevance)
             return True
         unit = self.unit(at)
         new = [each for each in unit if each not in self.taken]
         if span := self.passages[at].header:
             header = self._covering(at, *span)
             if self._alone(header) + self._alone(unit) <= self.limit:
-                new = sorted({*new, *header} - self.taken)
+                new = sorted({*new, *header} - self.taken.keys())
         cost = self._naming(at)
         for before, each in zip([-2, *new], new, strict=False):
             cost += self.prices.text(self.text(each, each)) + self.prices.excerpt
@@ -106,9 +111,22 @@ class Basket:
         if cost > self.left:
             return False
         self.left -= cost
-        self.taken.update(new)
+        self.taken.update(dict.fromkeys(new, relevance))
         self._named.update(self._names(at))
         return True
+
+    def complete(self, at: int) -> None:
+        """After a heading, a term or a line that ends in a colon, adds what it introduces if that fits."""
+        for following in range(at + 1, at + 1 + _MOST_TERMS):
+            passage = self.passages[following - 1]
+            introduces = (
+                passage.kind in ("heading", "term") or self.text(following - 1, following - 1)[-1] == ":"
+            )
+            if not (introduces and self._touches(following - 1)):
+                return
+            unit = self.unit(following)
+            if len(self.text(unit[0], unit[-1])) > _LONGEST_SEQUEL or not self.take(following):
+                return
 
     def excerpts(self) -> list[list[Excerpt]]:
         """For each document, what was taken of it, in page order."""
@@ -138,7 +156,9 @@ class Basket:
         if end < passage.end and (space := text.rfind(" ", (focus + end) // 2, end + 1)) > start:
             end = space
         if start < end and self.prices.text(shown := text[start:end]) <= room:
-            excerpt = Excerpt(*astuple(self._place(at)), start=start, end=end, text=shown, cut=True)
+            excerpt = Excerpt(
+                *astuple(self._place(at)), start=start, end=end, text=shown, relevance=1.0, cut=True
+            )
             found[self.owners[at]].append(excerpt)
         return found
 
@@ -149,6 +169,7 @@ class Basket:
             start=start.start,
             end=end.end,
             text=self.text(first, last),
+            relevance=round(max(self.taken[at] for at in range(first, last + 1)), 3),
             has_code=any(passage.kind == "code" for passage in self.passages[first : last + 1]),
             cut=bool(
                 (

@@ -2,8 +2,8 @@
 
 BM25 at several scales: the passage, its neighbours and headings, its paragraph, its stretch of the page.
 A question's word counts twice, as a stem and as runs of four letters, which find compounds, misspellings
-and the forms of languages that have no stemmer. The weights are rounded from a fit to the public sets
-that `bench/passages.py` reads.
+and the forms of languages that have no stemmer. The weights are rounded from a fit to the sets that
+`bench/passages.py` reads.
 """
 
 import re
@@ -37,7 +37,7 @@ _STRETCH = np.exp(-np.abs(np.arange(-10, 11)) / 4)
 _OWN_HEADING, _HEADING_ABOVE = 0.6, 0.3
 _NAMED = 0.5  # For all of a section whose heading has the word.
 _NAME_PARTS = 0.6
-_LONGEST_QUERY = 64  # Tokens.
+_LONGEST_QUERY = 128  # Words or syllables.
 _NEARLY = 0.6  # The share of its letter runs that a word must have in one word of the page.
 
 _ARTICLE = 300  # Passages.

@@ -11,11 +11,17 @@ _DENIALS = frozenset({"no", "not", "never", "t", "cannot", "without"})
 class Repeats:
     def __init__(self) -> None:
         self._copies: Counter[tuple[int, str]] = Counter()
+        self._known: set[tuple[int, str]] = set()
         self._owner: dict[str, int] = {}
         self._by_long_word: dict[str, list[tuple[int, frozenset[str]]]] = {}
 
     def is_repeat(self, owner: int, text: str, *, code: bool) -> bool:
         """Within a document only a third copy is one, as the same words may hold for two things there."""
+        if (owner, text) not in self._known and self._was_said(owner, text, code):
+            self._known.add((owner, text))
+        return (owner, text) in self._known
+
+    def _was_said(self, owner: int, text: str, code: bool) -> bool:
         words, key = _words(text, code)
         if len(words) < _FEWEST_WORDS:
             return False

@@ -9,7 +9,7 @@ from msgspec import Struct
 from ..model.document import Document
 from .sections import sections
 
-PassageKind = Literal["prose", "code", "row", "heading"]
+PassageKind = Literal["prose", "code", "row", "heading", "term"]
 Span = tuple[int, int]
 
 _SHORTEST = 30  # Characters. Less is seldom a sentence, and joins the next.
@@ -75,7 +75,9 @@ def split(document: Document) -> list[Passage]:
                 entry = Entry(block, term[2].partition("(")[0].strip("`* ") or term[2])
             after_term = bool(term)
             for a, b, kind, whole, header in _block_pieces(text, block, end, is_code):
-                passages.append(Passage(a, b, kind, block, part, path, entry, whole, header))
+                passages.append(
+                    Passage(a, b, "term" if term else kind, block, part, path, entry, whole, header)
+                )
     return passages
 
 

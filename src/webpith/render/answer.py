@@ -3,8 +3,18 @@
 import json
 
 from ..model.search import Answer
-from .budget import UNLIMITED, count, fair_shares, fitted_notice, in_bytes, lines, quoted_size, shortened
-from .frame import TOKEN_BYTES, NextCall, Reply, clip, notice, size
+from .budget import (
+    UNLIMITED,
+    count,
+    fair_shares,
+    fitted_notice,
+    in_bytes,
+    in_tokens,
+    lines,
+    quoted_size,
+    shortened,
+)
+from .frame import NextCall, Reply, clip, notice, size
 from .served import lines_size, served_line, source_line
 
 _STRUCTURED = notice("Structured output, generated:")
@@ -15,7 +25,7 @@ def render_answer(answer: Answer, tokens: int | None, next_call: NextCall) -> Re
     limit = in_bytes(tokens)
     if size(whole) <= limit:
         return Reply(whole)
-    needed = -(-size(whole) // TOKEN_BYTES)
+    needed = in_tokens(whole)
     call = next_call("answer", {"query": answer.query, "tokens": needed})
     advice = f"all of it: {call}" if size(call) <= limit // 4 else f"repeat with tokens={needed}"
     text, hidden = _lay_out(answer, limit - size(notice("Cut to fit", "000 sources not shown", advice)) - 1)

@@ -10,7 +10,13 @@ _NEAR = 0.8  # A cut may give up a fifth of its room to end at a break.
 
 
 def in_bytes(tokens: int | None) -> int:
-    return UNLIMITED if tokens is None else tokens * TOKEN_BYTES
+    """A reply's room. One byte is kept for the line break that ends it when it is printed."""
+    return UNLIMITED if tokens is None else tokens * TOKEN_BYTES - 1
+
+
+def in_tokens(text: str) -> int:
+    """The smallest budget that holds `text`."""
+    return size(text) // TOKEN_BYTES + 1
 
 
 def fair_shares(wants: Sequence[int], total: int) -> list[int]:

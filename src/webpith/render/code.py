@@ -8,7 +8,7 @@ from .search import render_search
 
 def render_code(result: SearchResult, tokens: int | None, next_call: NextCall) -> Reply:
     reply = render_search([result], tokens, next_call, "code")
-    if not result.results:
+    if not (result.results and result[0].url):
         return reply
     call = next_call("fetch", {"url": result[0].url, "query": result.query})
     text = lines(reply.text, notice(f"Excerpts only; more of a page: {call}"))

@@ -35,7 +35,8 @@ def show_passages(source: Source, query: str, start: int, stop: int) -> Painter 
         room -= size(head)
         choice = choose(ranking, room, prices(total, source.document.title, room))
         (excerpts,) = choice.excerpts
-        onward = next((excerpt.end for excerpt in excerpts if excerpt.end < total), 0)
+        best = max(excerpts, key=lambda excerpt: excerpt.relevance, default=None)
+        onward = start if best is None else best.end if best.end < total else best.start
         last = tail(onward, False) if choice.more_at is None else tail(choice.more_at, True)
         return _view(source, head, excerpts, room, last, {"missing": ranking.missing})
 
@@ -97,11 +98,8 @@ def _taker(basket: Basket) -> Callable[[tuple[int, int]], bool]:
         first, last = passage_at(passages, span[0]), passage_at(passages, span[1] - 1)
         if not basket.take(first):
             return False
-        # A heading or a short line, such as an option's name, says little without what follows it.
-        alone = passages[last].kind == "heading" or passages[last].end - passages[last].start < 40
-        follows = last + 1 < len(passages) and passages[last + 1].part == passages[last].part
-        for at in range(first + 1, last + 1 + (alone and follows and passages[last].whole is None)):
-            basket.take(at)
+        if all(basket.take(at) for at in range(first + 1, last + 1)):
+            basket.complete(last)
         return True
 
     return take

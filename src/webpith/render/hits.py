@@ -4,12 +4,12 @@ from msgspec import Struct
 
 from ..model.document import Document
 from ..model.search import Hit
-from ..passages.excerpts import Excerpt
 from .budget import lines, quoted_size, shortened
-from .excerpts import excerpt_lines
 from .frame import notice, one_line, quote, size
 from .served import source_line
 
+CUT_TEXT = "page text, a long block cut"
+"""The longest label that a hit with chosen passages can have."""
 PASSAGES = "passages"
 """The key in `Hit.extra` of the excerpts that we chose from the hit's page."""
 READ_ERROR = "read_error"
@@ -43,14 +43,23 @@ def hit_line(number: int, hit: Hit, what: str | None = None) -> str:
     return source_line(number, hit, one_line(unread, 130) if unread else None, what)
 
 
+def _chosen(number: int, hit: Hit) -> Part | None:
+    from ..passages.excerpts import Excerpt
+    from .excerpts import excerpt_lines
+
+    excerpts = hit.extra[PASSAGES]
+    if not (isinstance(excerpts, list) and excerpts and isinstance(excerpts[0], Excerpt)):
+        return None  # A vendor's own field of that name.
+    what = CUT_TEXT if any(each.cut for each in excerpts) else "page text"
+    return Part(hit_line(number, hit, what), hit.text or "", hit, lines(*excerpt_lines(excerpts)))
+
+
 def parts_of(number: int, hit: Hit) -> list[Part]:
     """The first part's line names the hit."""
     snippet = hit.snippet.strip() if "```" in hit.snippet else " ".join(hit.snippet.split())
     text = (hit.text or "").strip("\n")
-    excerpts = hit.extra.get(PASSAGES)
-    if isinstance(excerpts, list) and excerpts and isinstance(excerpts[0], Excerpt):
-        what = "page text, a long block cut" if any(each.cut for each in excerpts) else "page text"
-        parts = [Part(hit_line(number, hit, what), text, hit, lines(*excerpt_lines(excerpts)))]
+    if PASSAGES in hit.extra and (chosen := _chosen(number, hit)):
+        parts = [chosen]
     elif snippet and not (text and hit.snippet.strip(" .…") in text):
         parts = [Part(hit_line(number, hit, "snippet"), snippet, hit)]
         parts += [Part(notice("Page text:"), text, hit)] if text else []

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from ..model.search import SearchResult
-from .budget import UNLIMITED, count, fair_shares, fitted_notice, in_bytes, lines
-from .frame import TOKEN_BYTES, NextCall, Reply, clip, notice, size
-from .hits import Part, hit_line, parts_of
+from .budget import UNLIMITED, count, fair_shares, fitted_notice, in_bytes, in_tokens, lines
+from .frame import NextCall, Reply, clip, notice, size
+from .hits import CUT_TEXT, Part, hit_line, parts_of
 from .served import lines_size, served_line
 
 _LEAST_SHARE = 200
@@ -38,7 +38,7 @@ def render_search(
 
 def room_for_text(result: SearchResult, limit: int) -> int:
     """The bytes that are left of `limit` when all lines of ours about `result` are shown."""
-    above = [hit_line(number, hit, "page text, a long block cut") for number, hit in enumerate(result, 1)]
+    above = [hit_line(number, hit, CUT_TEXT) for number, hit in enumerate(result, 1)]
     return limit - size(_head(result, limit // 3)) - min(_LAST_LINE, limit // 4) - lines_size(above) - 3
 
 
@@ -99,12 +99,17 @@ def _last_line(
         hidden = len(result) - shown
         what = f"{count(hidden, 'more result')} not shown" if hidden else "Answer cut to fit"
         enough = _TOKENS_A_HIT * (len(result) + 1) + len(result.answer or "") * (len(result) + 1) // 3
-        tokens = min(-(-size(_whole(result)) // TOKEN_BYTES), enough)
+        tokens = min(in_tokens(_whole(result)), enough)
         short = f"repeat with tokens={tokens}"
         advice = next_call(action, {"query": result.query, "tokens": tokens}) + " with the same filters"
-    elif cut and cut[0].hit:
+    elif cut:
         what, short = "Texts cut to fit (…)", "fetch a page for more"
-        advice = "more of a page: " + next_call("fetch", {"url": cut[0].hit.url, "query": result.query})
+        url = next((part.hit.url for part in cut if part.hit and part.hit.url), None)
+        advice = (
+            "more of a page: " + next_call("fetch", {"url": url, "query": result.query})
+            if url
+            else "raise tokens"
+        )
     else:
         return ""
     line = notice(what, advice)

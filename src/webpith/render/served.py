@@ -6,8 +6,10 @@ from .frame import ago, notice, one_line, size
 
 
 def served_line(limit: int, what: str, served: Served) -> str:
+    # When nobody answered, the reasons and their next steps are all there is to read.
+    longest = 160 if served.providers else None
     failures = [
-        f"{attempt.provider} failed ({attempt.kind}): {one_line(attempt.error or '', 160)}".rstrip(": ")
+        f"{attempt.provider} failed ({attempt.kind}): {one_line(attempt.error or '', longest)}".rstrip(": ")
         for attempt in served.attempts
         if attempt.kind
     ]

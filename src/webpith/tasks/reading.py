@@ -18,6 +18,7 @@ from ..passages.excerpts import Excerpt
 from ..readers.text import markdown_headings
 from ..render.budget import count, in_bytes
 from ..render.excerpts import prices
+from ..render.frame import size
 from ..render.hits import PASSAGES, READ_ERROR
 from ..render.search import room_for_text
 from ..runtime import Runtime
@@ -125,8 +126,9 @@ def _with_passages(result: SearchResult, pages: list[Page], limit: int) -> Searc
     if not read:
         return result
     room = room_for_text(result, limit)
-    others = len(pages) - 1 + bool(result.answer) + sum(bool(hit.summary) for hit in result)
-    room = max(room - min(_SNIPPET_BYTES * others, room // 4), limit // 4)
+    others = [result.answer, *(text for hit in result for text in (hit.snippet, hit.text, hit.summary))]
+    kept_back = sum(min(size(text) + 1, _SNIPPET_BYTES) for text in others if text)
+    room = max(room - min(kept_back, room // 4), limit // 4)
     longest = max(len(page.document.markdown) for page in read)
     choice = choose(rank_pages(read, result.query), room, prices(longest))
     for number, page, excerpts in zip(numbers, read, choice.excerpts, strict=True):
