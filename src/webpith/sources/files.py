@@ -33,12 +33,18 @@ def _as_saved(path: Path) -> Path:
     return twin if twin != path and not os.path.lexists(path) else path
 
 
-async def fetch(rt: Runtime, path: Path, options: FetchOptions) -> Document:
+def version_of(status: os.stat_result) -> str:
+    """Differs once a file has changed. The second time also moves when the first is set back."""
+    return f"{status.st_mtime_ns} {status.st_ctime_ns} {status.st_size} {status.st_ino}"
+
+
+async def fetch(rt: Runtime, path: Path, options: FetchOptions, *, text_only: bool = False) -> Document:
+    """With `text_only`, a video, an image or another binary file is an error."""
     if rt.access is Access.REMOTE:
         raise WebpithError("This server reads no local files. Give an http or https address.", Kind.GUARDED)
     stage(f"reading {path.name}")
     try:
-        return await _read(rt, _as_saved(path), options)
+        return await _read(rt, _as_saved(path), options, text_only)
     except (FileNotFoundError, NotADirectoryError):
         raise WebpithError(
             f"No such file: {path}. For a web page, start with https://", Kind.NOT_FOUND
@@ -47,13 +53,15 @@ async def fetch(rt: Runtime, path: Path, options: FetchOptions) -> Document:
         raise WebpithError(f"Cannot read {path}: {error.strerror}.", Kind.UNREADABLE) from None
 
 
-async def _read(rt: Runtime, path: Path, options: FetchOptions) -> Document:
+async def _read(rt: Runtime, path: Path, options: FetchOptions, text_only: bool) -> Document:
     status, head = await asyncio.to_thread(_head, path)
     form, media_type = sniff(head, name=path.name)
     if rt.access is Access.AGENT and form not in ("pdf", "video"):
         raise WebpithError(
             "Of local files this tool reads only PDFs and videos. Use your own file tool.", Kind.GUARDED
         )
+    if text_only and form in ("video", "image", "binary"):
+        raise WebpithError(f"{path} is not text but {media_type}. Name a document.", Kind.UNSUPPORTED)
     if form == "video":
         from .video.local import fetch as fetch_video
 
@@ -67,7 +75,7 @@ async def _read(rt: Runtime, path: Path, options: FetchOptions) -> Document:
 
     # Only a PDF is slow enough to read that a copy of a private file is worth keeping.
     key = PageKey(str(path), variant_of(options))
-    version = {"file": f"{status.st_mtime_ns} {status.st_size} {status.st_ino}"}
+    version = {"file": version_of(status)}
     stored = await rt.pages.get(key) if form == "pdf" and not options.fresh else None
     if stored and stored.validators == version:
         stored.document.age = None

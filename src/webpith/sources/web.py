@@ -72,19 +72,22 @@ async def _renew(rt: Runtime, key: PageKey, stored: StoredPage | None) -> Docume
         document = scrub(await rescue(rt, key.address, key.variant, error))
         await rt.pages.put(key, document, freshness.DEFAULT_SECONDS)
         return document
+    return await keep(rt, key, got.response, document)
+
+
+async def keep(rt: Runtime, key: PageKey, response: Response, document: Document) -> Document:
+    """Make what was read from `response` fit to be shown, and store it."""
     document.served_by = document.served_by or "http"
     scrub(document)
-    if got.response.ok:
-        await rt.pages.put(
-            key, document, freshness.fresh_for(got.response), freshness.validators(got.response)
-        )
+    if response.ok:
+        await rt.pages.put(key, document, freshness.fresh_for(response), freshness.validators(response))
     return document
 
 
 async def download(rt: Runtime, url: str, headers: dict[str, str] | None = None) -> Download:
     """GET `url`, whatever the status. Of a binary file, or an error page, only the start is received."""
     headers = {"Accept": _ACCEPT_HTML, **(headers or {})}
-    got = await _get(rt, url, headers)
+    got = await get_once(rt, url, headers)
     status, wait = got.response.status, got.response.retry_after
     if status in (400, 404, 406, 415, 500) and headers["Accept"] == _ACCEPT_MARKDOWN:
         # Sites that negotiate badly answer so for a page that has no Markdown form.
@@ -93,14 +96,17 @@ async def download(rt: Runtime, url: str, headers: dict[str, str] | None = None)
     elif status in (429, 503) and wait is not None and wait <= min(_LONGEST_WAIT, time_left() / 2):
         stage(f"waiting {wait:.0f} s, as the site asks")
         await asyncio.sleep(wait)
-        return await _get(rt, url, headers)
+        return await get_once(rt, url, headers)
     return got
 
 
-async def _get(rt: Runtime, url: str, headers: dict[str, str]) -> Download:
+async def get_once(rt: Runtime, url: str, headers: dict[str, str], *, redirects: bool = True) -> Download:
+    """As `download`, but with no second try."""
     host = urlsplit(url).hostname
     stage(f"waiting for {host}")
-    async with rt.http.open(Request("GET", url, headers)) as stream:
+    async with rt.http.open(
+        Request("GET", url, {"Accept": _ACCEPT_HTML, **headers}), redirects=redirects
+    ) as stream:
         stage(f"downloading from {host}")
         try:
             await stream.read_at_least(SNIFF_BYTES if stream.head.ok else _ERROR_BODY_BYTES)
@@ -126,7 +132,7 @@ def _so_far(stream: "Stream") -> Download:
 async def _read(rt: Runtime, got: Download, variant: str, refreshes: int = 0) -> Document:
     response = got.response
     if not response.ok and (variant != "raw" or not response.body):
-        raise await _refusal(rt, got)
+        raise await refusal(rt, got)
     if got.form in ("binary", "video"):
         length = response.headers.get("content-length", "")
         known = length.isdecimal() and len(length) < 20 and "content-encoding" not in response.headers
@@ -170,14 +176,14 @@ async def _read(rt: Runtime, got: Download, variant: str, refreshes: int = 0) ->
 async def _own_markdown(rt: Runtime, url: str) -> Document | None:
     with suppress(WebpithError):
         async with deadline(min(5, time_left() / 2)):
-            got = await _get(rt, url, {"Accept": "text/markdown,text/plain;q=0.9"})
+            got = await get_once(rt, url, {"Accept": "text/markdown,text/plain;q=0.9"})
             response = got.response
             if response.ok and got.form in ("markdown", "text") and not got.cut and response.body.strip():
                 return (await convert(rt, response.body, "markdown", url, charset=response.charset)).document
     return None
 
 
-async def _refusal(rt: Runtime, got: Download) -> WebpithError:
+async def refusal(rt: Runtime, got: Download) -> WebpithError:
     response = got.response
     if got.form == "html" and response.status in (401, 403, 429, 503):
         wall = await rt.workers.light.run(dispatch.name_wall, response.body, response.url, response.charset)

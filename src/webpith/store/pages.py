@@ -55,6 +55,23 @@ class StoredPage(Struct, frozen=True):
     """What tells whether the source has changed, such as its ETag."""
 
 
+Cursor = tuple[int, bytes]
+"""A row's id and key. Ids only grow, and the key tells when the file was replaced by another."""
+
+
+class Kept(Struct, frozen=True):
+    cursor: Cursor
+    variant: str
+    rules: str
+    validators: dict[str, str]
+    document: Document | None
+
+    @property
+    def as_asked(self) -> bool:
+        """Whether the document's own address is the one that was asked for."""
+        return bool(self.document and PageKey(self.document.url, self.variant).digest == self.cursor[1])
+
+
 def decode_document(data: bytes) -> Document | None:
     """The document of a row; None if its bytes were damaged."""
     try:
@@ -110,3 +127,22 @@ class Pages:
         await self.database.attempt(
             lambda c: c.execute(update, (now, now + fresh_for, key.digest)).rowcount, write=True
         )
+
+    async def after(self, cursor: Cursor | None, most: int) -> list[Kept]:
+        """The next pages in the order in which they were stored."""
+
+        def select(connection: sqlite3.Connection) -> list[Kept]:
+            last, key = cursor or (0, b"")
+            there = connection.execute("SELECT key FROM pages WHERE id = ?", (last,)).fetchone()
+            highest = connection.execute("SELECT total(seq) FROM sqlite_sequence").fetchone()[0]
+            same_file = there[0] == key if there else highest >= last
+            rows = connection.execute(
+                "SELECT id, key, variant, rules, validators, document FROM pages WHERE id > ? ORDER BY id LIMIT ?",
+                (last if same_file else 0, most),
+            )
+            return [
+                Kept((number, digest), variant, rules, msgspec.json.decode(checks), decode_document(data))
+                for number, digest, variant, rules, checks, data in rows
+            ]
+
+        return await self.database.attempt(select) or []
