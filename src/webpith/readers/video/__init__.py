@@ -1,0 +1,1 @@
+"""Captions, frames and speech of a video. The decoder and the speech runtime load only in workers."""
