@@ -100,3 +100,22 @@ async def runtime():
     yield make
     for rt in made:
         await rt.aclose()
+
+
+@pytest.fixture
+def hits(serve, monkeypatch):
+    """The only provider is a SearXNG that answers from this dict: query to (url, title, snippet) rows."""
+    rows = {}
+
+    def search(seen):
+        found = rows.get(seen.params["q"], [])
+        if not isinstance(found, list):
+            return found() if callable(found) else found
+        results = [dict(zip(("url", "title", "content"), row, strict=True)) for row in found]
+        return {"query": seen.params["q"], "results": results, "unresponsive_engines": []}
+
+    server = serve()
+    server["/search"] = search
+    monkeypatch.setenv("SEARXNG_BASE_URL", server.url)
+    monkeypatch.setenv("WEBPITH_PROVIDERS", "searxng")
+    return rows

@@ -1,5 +1,6 @@
 """Typed failures. Code decides on `kind`, never on the message, which is for people and models."""
 
+from collections.abc import Sequence
 from enum import StrEnum
 from typing import Any
 
@@ -48,6 +49,12 @@ class WebpithError(Exception):
         """Seconds until a retry can work, where that is known."""
         self.causes = causes
         """The failure of each provider or address, when all of several failed."""
+
+    @classmethod
+    def of_all(cls, errors: "Sequence[WebpithError]") -> "WebpithError":
+        """One error for several calls that all failed."""
+        reasons = " ".join(dict.fromkeys(map(str, errors)))
+        return errors[0] if len(errors) == 1 else cls(reasons, errors[0].kind, causes=tuple(errors))
 
     def as_dict(self) -> dict[str, Any]:
         facts = {"provider": self.provider, "status": self.status, "retry_after": self.retry_after}

@@ -62,7 +62,7 @@ async def run_program(
         status = await process.wait()
     except BaseException:
         _kill(process)
-        await asyncio.wait([draining, asyncio.ensure_future(process.wait())], timeout=2)
+        await asyncio.wait([asyncio.gather(draining, process.wait())], timeout=2)
         raise
     if max(len(output), len(errors)) > limit:
         raise WebpithError(f"{name} printed more than {limit:,} bytes and was stopped.", Kind.TOO_LARGE)

@@ -66,6 +66,8 @@ def _queries(arguments: Arguments) -> list[Query]:
     texts = list(
         dict.fromkeys([*([asked] if isinstance(asked, str) else asked), *(arguments["queries"] or [])])
     )
+    if not texts and arguments["workflow"] == "summary-review":
+        texts = [""]  # The person types the query on the review page.
     if not texts:
         raise WebpithError('query is missing. Example: {"query": "sqlite wal mode"}')
     if len(texts) > MAX_QUERIES or max(map(len, texts)) > MAX_QUERY_LENGTH:

@@ -9,7 +9,7 @@ import msgspec
 from ..arguments.coerce import folded
 from ..config import paths
 from ..config.load import Config, save_setting, split_list
-from ..config.schema import Settings
+from ..config.schema import SearchRouting, Settings
 from ..errors import WebpithError
 from ..redaction import redact
 from ..toolsets.spec import DEFAULT_TOOLSET, TOOLSETS, load_toolset
@@ -37,7 +37,7 @@ def settings_in_force(config: Config) -> dict[str, Any]:
 
 
 def _flat(values: dict[str, Any], prefix: str = "") -> dict[str, Any]:
-    flat = {}
+    flat: dict[str, Any] = {}
     for name, value in values.items():
         flat |= (
             _flat(value, f"{prefix}{name}.") if isinstance(value, dict) and value else {prefix + name: value}
@@ -79,8 +79,7 @@ def get(name: str, as_json: bool) -> None:
 
 
 def _defaults() -> dict[str, Any]:
-    routing = {"providers": [], "fallbackOn": []}
-    return _flat(msgspec.to_builtins(Settings()) | {"searchRouting": routing})
+    return _flat(msgspec.to_builtins(Settings(search_routing=SearchRouting())))
 
 
 def _proper_name(name: str) -> str:

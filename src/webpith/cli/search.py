@@ -14,7 +14,7 @@ from .running import run
 
 
 @click.command("search")
-@click.argument("words", nargs=-1, required=True, metavar="QUERY")
+@click.argument("words", nargs=-1, metavar="QUERY")
 @options_of(tables.SEARCH, leave_out=["query"])
 @json_option
 def command(words: tuple[str, ...], as_json: bool, **options: Any) -> None:

@@ -65,7 +65,7 @@ def _wait(method: Callable[[Client], Coroutine[Any, Any, T]]) -> T:
 def search(query: str, **arguments: Any) -> SearchResult: ...
 @overload
 def search(query: list[str], **arguments: Any) -> list[SearchResult | WebpithError]: ...
-def search(query: str | list[str], **arguments: Any) -> SearchResult | list[SearchResult | WebpithError]:
+def search(query: str | list[str], **arguments: Any) -> Any:
     """See `Client.search`."""
     return _wait(lambda client: client.search(query, **arguments))
 
@@ -74,7 +74,7 @@ def search(query: str | list[str], **arguments: Any) -> SearchResult | list[Sear
 def fetch(url: Target, **arguments: Any) -> Document: ...
 @overload
 def fetch(url: list[str] | list[Target], **arguments: Any) -> list[Outcome]: ...
-def fetch(url: Target | list[str] | list[Target], **arguments: Any) -> Document | list[Outcome]:
+def fetch(url: Target | list[str] | list[Target], **arguments: Any) -> Any:
     """See `Client.fetch`."""
     return _wait(lambda client: client.fetch(url, **arguments))
 

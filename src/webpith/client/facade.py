@@ -1,6 +1,7 @@
 """`webpith.Client`."""
 
 import os
+import sys
 from collections.abc import Awaitable, Mapping
 from typing import TYPE_CHECKING, Any, Self, TypeVar, overload
 
@@ -48,7 +49,7 @@ class Client:
         await self.runtime.aclose()
 
     async def _run(self, job: Awaitable[T]) -> T:
-        with reporting(self._progress):
+        with reporting(self._progress or _tell_person):
             return await job
 
     @overload
@@ -138,3 +139,8 @@ class Client:
 
 def _next_call(action: str, arguments: Mapping[str, object]) -> str:
     return spell_call("read" if action == "fetch" else action, arguments)
+
+
+def _tell_person(doing: str, must_see: bool) -> None:
+    if must_see:
+        print(doing, file=sys.stderr)

@@ -3,11 +3,12 @@
 from msgspec.structs import replace
 
 from ..arguments.requests import FetchRequest, SearchRequest
+from ..arguments.tables import SEARCH_TOKENS
 from ..calls import each
 from ..errors import Kind, WebpithError
 from ..model.fetch import Outcome
 from ..model.search import Answer, Query, SearchResult
-from ..runtime import Runtime
+from ..runtime import Access, Runtime
 
 # Each job imports its layers when it runs: a command pays only for what it uses.
 
@@ -33,16 +34,17 @@ async def _search_one(rt: Runtime, request: SearchRequest, query: Query) -> Sear
 async def search(rt: Runtime, request: SearchRequest) -> list[SearchResult | WebpithError]:
     """A result or an error for each query; it raises if all failed. A summary is one result for all."""
     workflow = request.workflow or rt.config.settings.workflow
+    if workflow == "summary-review" and rt.access is Access.REMOTE:
+        workflow = "auto-summary"
+        request = replace(request, notes=[*request.notes, "not reviewed: this server has no review page"])
     if workflow == "summary-review":
-        from ..curator import review
+        from ..curator.review import review
 
-        return [await review(rt, request, lambda query: _search_one(rt, request, query))]
+        return [await review(rt, request, lambda part: search(rt, replace(part, workflow="none")))]
     outcomes = await each(_search_one(rt, request, query) for query in request.queries)
     found = [outcome for outcome in outcomes if isinstance(outcome, SearchResult)]
-    errors = tuple(outcome for outcome in outcomes if isinstance(outcome, WebpithError))
     if not found:
-        reasons = " ".join(dict.fromkeys(map(str, errors)))
-        raise errors[0] if len(errors) == 1 else WebpithError(reasons, errors[0].kind, causes=errors)
+        raise WebpithError.of_all([outcome for outcome in outcomes if isinstance(outcome, WebpithError)])
     if request.read and not request.within and request.provider != "local":
         from ..tasks.reading import read_results
 
@@ -53,7 +55,7 @@ async def search(rt: Runtime, request: SearchRequest) -> list[SearchResult | Web
     if workflow == "auto-summary":
         from ..tasks.summary import summarized
 
-        return await summarized(rt, request.queries, outcomes, request.tokens)
+        return await summarized(rt, request.queries, outcomes, request.tokens or SEARCH_TOKENS)
     return outcomes
 
 

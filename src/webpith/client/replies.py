@@ -9,10 +9,9 @@ from msgspec.structs import replace
 
 from ..arguments import tables
 from ..arguments.requests import FetchRequest, SearchRequest, fetch_request, search_request
-from ..errors import WebpithError
 from ..model.fetch import FetchOptions, Outcome
-from ..model.search import Attempt, SearchResult, Served
-from ..model.summary import Summarized
+from ..model.search import Served
+from ..model.summary import Summarized, as_result
 from ..render.frame import NextCall, Reply
 from ..runtime import Runtime
 from . import jobs
@@ -32,27 +31,17 @@ def _budgeted(request: SearchRequest) -> SearchRequest:
     return replace(request, tokens=request.tokens or tables.SEARCH_TOKENS)
 
 
-def failed_search(query: str, error: WebpithError) -> SearchResult:
-    """One failed query of several, in the form that is shown beside the others."""
-    attempts = [
-        Attempt(provider=cause.provider or "search", kind=cause.kind.value, error=str(cause))
-        for cause in error.causes or [error]
-    ]
-    return SearchResult(query=query, attempts=attempts)
-
-
 async def search(rt: Runtime, arguments: Mapping[str, Any], next_call: NextCall) -> Reply:
     request = _budgeted(search_request(arguments))
     outcomes = await jobs.search(rt, request)
-    if isinstance(outcomes[0], Summarized):
+    if isinstance(summary := outcomes[0], Summarized):
         from ..render.summary import render_summary
 
-        return _with_details(render_summary(outcomes[0], request.tokens, next_call), outcomes[:1])
+        return _with_details(render_summary(summary, request.tokens), [summary])
     from ..render.search import render_search
 
     results = [
-        failed_search(query.text, outcome) if isinstance(outcome, WebpithError) else outcome
-        for query, outcome in zip(request.queries, outcomes, strict=True)
+        as_result(query.text, outcome) for query, outcome in zip(request.queries, outcomes, strict=True)
     ]
     return _with_details(render_search(results, request.tokens, next_call), results)
 

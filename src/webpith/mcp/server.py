@@ -78,14 +78,12 @@ class ToolServer:
         return result
 
     async def _with_progress(self, context: Context, call: Coroutine[Any, Any, Reply]) -> Reply:
-        stages, pinned = ["working"], []
+        stages = {"pinned": "", "latest": "working"}
 
         def note(doing: str, must_see: bool) -> None:
-            stages[0] = doing
-            if must_see:
-                pinned[:] = [doing]
+            stages["pinned" if must_see else "latest"] = doing
 
-        # A task of its own is cancelled once, so its clean-up can still await; the SDK's scope would not let it.
+        # A task of its own is cancelled once, so its clean-up can await. The SDK's scope would forbid that.
         with reporting(note):
             task = asyncio.create_task(call)
         self._calls.add(task)
@@ -93,7 +91,7 @@ class ToolServer:
         reports, told, told_at = 0, "", 0.0
         try:
             while not (await asyncio.wait([task], timeout=_QUIET_SECONDS))[0]:
-                message = one_line(" · ".join(dict.fromkeys([*pinned, *stages])), 500)
+                message = one_line(" · ".join(filter(None, stages.values())), 500)
                 if message != told or time.monotonic() - told_at > _HEARTBEAT_SECONDS:
                     reports, told, told_at = reports + 1, message, time.monotonic()
                     await context.session.report_progress(reports, message=message)
