@@ -70,7 +70,7 @@ def test_words_set_apart_by_position_alone_get_spaces(gap):
 
 def test_a_hyphen_at_a_line_end_stays_in_a_compound():
     lines = [
-        "A well-known route is the one past the light, as is well-",
+        "A well-known route runs past the light, as is well-",
         "known to all who make the cross-",
         "ing.",
     ]
