@@ -72,7 +72,7 @@ function showGroup(group, index, settled) {
   }
   const all = group.sources.every((source) => source.ticked);
   const toggle = section.querySelector(".toggle");
-  toggle.hidden = !group.sources.length;
+  toggle.style.visibility = group.sources.length ? "visible" : "hidden";
   toggle.textContent = all ? "Untick all" : "Tick all";
   toggle.onclick = () => send("tick", { numbers: group.sources.map((source) => source.number), ticked: !all });
 }
