@@ -74,7 +74,8 @@ def test_metadata():
         """<html lang="de-AT"><title>Alpine Seen | Example</title>
         <meta name=author content="By Example Desk">
         <script type="application/ld+json">{"@graph": [{"datePublished": "2024-02-30"},
-        {"@type": "Article", "datePublished": "2024-03-05T10:00:00Z"}]}</script><h1>Alpine Seen</h1><p>Text."""
+        {"@type": "Article", "datePublished": "2024-03-05T10:00:00Z"}]}</script>
+        <h1>Alpine Seen</h1><p>Text."""
     )
     found = (document.title, document.author, document.published, document.language)
     assert found == ("Alpine Seen", "Example Desk", "2024-03-05", "de-AT")

@@ -1,12 +1,31 @@
-"""Chooses the blocks that are the page's main content."""
+"""Chooses the blocks that are the page's main content: by the network's odds, then by rules of structure."""
+
+import numpy as np
 
 from .blocks import Layout
+from .features import describe
 from .metadata import Metadata
+from .network import Weights, chances, shipped_weights
+from .structure import complete
+from .words import Floats
+
+MOST_BLOCKS = 50_000
+"""A page with more blocks is a data dump or a whole book. It is given whole, which bounds memory."""
 
 
-def choose(layout: Layout, metadata: Metadata, url: str) -> list[bool]:
-    kept = [True] * len(layout.blocks)
-    for box in layout.boxes:
-        if box.tag in ("nav", "footer"):
-            kept[box.start : box.end] = [False] * (box.end - box.start)
-    return kept if any(kept) else [True] * len(kept)
+def choose(layout: Layout, metadata: Metadata, url: str, weights: Weights | None = None) -> list[bool]:
+    if len(layout.blocks) > MOST_BLOCKS:
+        return [True] * len(layout.blocks)
+    features = describe(layout, metadata, url)
+    odds = chances(features, weights or shipped_weights())
+    kept: list[bool] = (odds >= _threshold(odds, features.size)).tolist()
+    complete(kept, layout, metadata, url)
+    return kept
+
+
+def _threshold(odds: Floats, size: Floats) -> float:
+    """The chance from which on keeping a block raises the expected F1 of the whole."""
+    order = np.argsort(-odds)
+    expected = (odds * size)[order].cumsum()
+    f1 = expected / (size[order].cumsum() + expected[-1])
+    return float(min(odds[order[f1.argmax()]], 0.5))

@@ -46,18 +46,26 @@ def drop_hidden(body: Element, styles: list[str], panels: set[Element]) -> None:
                 unseen[element] = True
     for selector, may_show in _hiding_rules(styles):
         for element in body.select(selector):
-            unseen.setdefault(element, may_show)
+            # Another of its classes may show it again.
+            if not may_show or " " not in (element.attr("class") or ""):
+                unseen.setdefault(element, may_show)
     total = 0
     for element, may_show in unseen.items():
         if may_show:
             if element in panels or _is_folded(element):
                 continue
             # A page that hides itself until its scripts have run is still the page.
-            if (size := len(element.text)) > 500 and element.select_one("h1, main, article"):
-                total = total or len(body.text)
-                if size * 2 > total:
+            if len(element.text) > 200 and _is_structured(element):
+                total = total or sum(map(len, body.stripped_strings))
+                title = element.find("h1")
+                is_most = sum(map(len, element.stripped_strings)) * 2 > total
+                if is_most or (title is not None and title == body.find("h1")):
                     continue
         element.extract()
+
+
+def _is_structured(element: Element) -> bool:
+    return len(element.find_all(["p", "li", "h1", "h2", "h3", "article"], limit=3)) == 3
 
 
 def _is_folded(element: Element) -> bool:
@@ -65,7 +73,14 @@ def _is_folded(element: Element) -> bool:
     around = parent.attr("class") if isinstance(parent, Element) else ""
     if _FOLDED.search(f"{element.attr('class', '')} {element.attr('id', '')} {around}"):
         return True
+    before = (node for _, node in zip(range(2), element.previous_siblings, strict=False))
+    if any(isinstance(node, Element) and _is_question(node) for node in before):
+        return True
     return element.tag == "pre" or element.find("pre") is not None
+
+
+def _is_question(element: Element) -> bool:
+    return element.tag != "p" and element.text.rstrip().endswith(("?", "？"))
 
 
 def _hiding_rules(styles: list[str]) -> list[tuple[str, bool]]:

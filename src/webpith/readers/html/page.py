@@ -1,5 +1,8 @@
 """The steps from a page's bytes to its `Document`, in order."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from msgspec import Struct
 from turbohtml import Document as Tree
 from turbohtml import Element, parse
@@ -7,9 +10,8 @@ from turbohtml import Element, parse
 from ...errors import Kind, WebpithError
 from ...model.document import Document
 from ..charsets import known_label
-from . import addresses, walls
+from . import addresses, embedded, walls
 from .blocks import Layout, segment
-from .choice import choose
 from .markdown import render
 from .metadata import Metadata, read_metadata
 from .prune import prune
@@ -35,6 +37,8 @@ class Source(Struct, frozen=True):
     next_page: str | None
     controls: list[Element]
     layout: Layout
+    recovered: bool
+    """The text comes from the page's embedded data, and all of it is content."""
 
 
 def extract(
@@ -45,7 +49,7 @@ def extract(
     `url` makes links absolute. `charset` is the label from the HTTP header, for bytes. A bot check or an
     empty page gives whatever text it has.
     """
-    return _document(load(html, url or "", charset), full)
+    return to_document(load(html, url or "", charset), full)
 
 
 def read_page(body: bytes, url: str, *, charset: str | None, full: bool) -> Page:
@@ -58,7 +62,7 @@ def read_page(body: bytes, url: str, *, charset: str | None, full: bool) -> Page
         refresh_url = addresses.refresh_target(source.tree, source.base, url)
     if wall and not refresh_url:
         raise wall
-    document = _document(source, full)
+    document = to_document(source, full)
     if not document.markdown and not refresh_url:
         raise WebpithError("The page has no text. Check the address.", Kind.UNREADABLE)
     return Page(document, markdown_url, refresh_url)
@@ -83,8 +87,19 @@ def load(html: str | bytes, url: str, charset: str | None = None) -> Source:
     metadata = read_metadata(tree)
     next_page = addresses.next_page(tree, base, url)
     controls = walls.controls(tree)
+    carriers = body.select("[data-preloaded], #app[data-page]")
     tidy(tree, body)
-    return Source(tree, body, url, base, metadata, next_page, controls, segment(body))
+    layout = segment(body)
+    shown = walls.shown_prose(layout, embedded.NEARLY_EMPTY)
+    recovered = None
+    if shown < embedded.NEARLY_EMPTY and (not shown or walls.awaits_script(body, layout)):
+        recovered = embedded.recover([*carriers, *controls], metadata, shown)
+    if recovered:
+        inner = _parse(recovered, None)
+        body = inner.find("body") or body
+        tidy(inner, body)
+        layout = segment(body)
+    return Source(tree, body, url, base, metadata, next_page, controls, layout, bool(recovered))
 
 
 def _parse(html: str | bytes, charset: str | None) -> Tree:
@@ -98,11 +113,14 @@ def _wall(source: Source) -> WebpithError | None:
     return walls.find(source.body, source.layout, source.controls, source.metadata.title or "", source.url)
 
 
-def _document(source: Source, full: bool) -> Document:
+def to_document(source: Source, full: bool, weights: Mapping[str, Any] | None = None) -> Document:
+    """Uses up `source`. The `weights` are the shipped ones unless given."""
     layout, metadata = source.layout, source.metadata
     left_out = 0.0
-    if not full and layout.size:
-        kept = choose(layout, metadata, source.url)
+    if layout.size and not (full or source.recovered):
+        from .choice import choose  # Only this step needs numpy, which is slow to load.
+
+        kept = choose(layout, metadata, source.url, weights)
         left_out = sum(len(block.text) for block, keep in zip(layout.blocks, kept, strict=True) if not keep)
         left_out /= layout.size
         prune(layout, kept)
@@ -116,6 +134,7 @@ def _document(source: Source, full: bool) -> Document:
         language=metadata.language,
         headings=headings,
         anchors=anchors,
+        notes=[embedded.NOTE] if source.recovered else [],
         left_out=round(left_out, 3),
         next_page=source.next_page,
     )

@@ -14,6 +14,8 @@ def place_streamed(body: Element) -> None:
         return
     parts = {part.attr("id"): part for part in body.select("[hidden][id*='S:'], table[hidden] > [id*='S:']")}
     for template in templates:
+        if template.parent is None:  # It stood in a fallback that is gone.
+            continue
         slot = _SLOT.fullmatch((template.attr("id") or "")[:80])
         if template.attr("shadowrootmode"):
             shadow = Element("div")

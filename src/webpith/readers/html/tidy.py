@@ -12,7 +12,7 @@ from .tables import sort_tables
 
 _NO_TEXT = (
     "script, style, template, svg, iframe, object, embed, canvas, video, audio, select, textarea, datalist, "
-    "input, link, meta, title, source, map, noembed, noframes, rp"
+    "input:not([type=password]), link, meta, title, source, map, noembed, noframes, rp"
 )
 
 

@@ -94,6 +94,30 @@ def find(body: Element, layout: Layout, found: list[Element], title: str, url: s
     return None
 
 
+def shown_prose(layout: Layout, enough: int) -> int:
+    """The characters, counted up to `enough`, that are neither links, the site's frame nor a plea to wait."""
+    size = 0
+    for block in layout.blocks:
+        is_own = block.linked * 2 < len(block.text) and not _is_waiting(block.text)
+        if is_own and not layout.boxes[block.box].node.closest(_FRAME):
+            size += len(block.text)
+            if size >= enough:
+                break
+    return size
+
+
+def awaits_script(body: Element, layout: Layout) -> bool:
+    return _has_empty_mount(body) or any(_is_waiting(block.text) for block in layout.blocks)
+
+
+def _is_waiting(text: str) -> bool:
+    return len(text) < 300 and _WAITING.match(text) is not None
+
+
+def _has_empty_mount(body: Element) -> bool:
+    return any(not (text := mount.text.strip()) or _is_waiting(text) for mount in body.select(_MOUNT)[:8])
+
+
 def _size(blocks: list[Block]) -> int:
     return sum(len(block.text) for block in blocks)
 
@@ -132,11 +156,12 @@ def _is_login(own: list[Block], layout: Layout, found: list[Element], title: str
     outside = [block for block in own if not layout.boxes[block.box].node.closest("form")]
     if _size([block for block in outside if len(block.text) > 80]) > 400 or _size(outside) > 1000:
         return False
-    fields = {(element.attr("type") or "text").lower() for element in found if element.tag == "input"}
+    password = layout.boxes[0].node.find("input") is not None  # Tidying leaves only visible password fields.
+    form = any(element.tag == "form" for element in found)
     named = any(_LOGIN.search(text) for text in (title, *(b.text for b in own if b.heading == 1)))
-    if _LOGIN_ADDRESS.search(url) and ("password" in fields or (named and (fields or _size(outside) < 100))):
+    if _LOGIN_ADDRESS.search(url) and (password or (named and (form or _size(outside) < 100))):
         return True
-    if "password" in fields and (named or all(_LOGIN.search(block.text) for block in outside)):
+    if password and (named or all(_LOGIN.search(block.text) for block in outside)):
         return True
     rest = [block for block in outside if not _LOGIN_DEMAND.match(block.text)]
     return len(rest) < len(outside) and _size([block for block in rest if not block.heading]) < 40
@@ -145,11 +170,10 @@ def _is_login(own: list[Block], layout: Layout, found: list[Element], title: str
 def _is_shell(body: Element, own: list[Block], layout: Layout, found: list[Element]) -> bool:
     if not any(element.tag == "script" and "json" not in (element.attr("type") or "") for element in found):
         return False
-    real = [block for block in own if not (len(block.text) < 300 and _WAITING.match(block.text))]
+    real = [block for block in own if not _is_waiting(block.text)]
     if _size(real) > 200:
         return False
-    mounts = body.select(_MOUNT)[:8]
-    if any(not (text := mount.text.strip()) or _WAITING.match(text[:300]) for mount in mounts):
+    if _has_empty_mount(body):
         # An empty mount beside a sentence is a widget on a short page.
         return not any(block.text[-1] in ".!。" and not _CONSENT.search(block.text) for block in real)
     return not real and (len(own) > 0 or (not layout.blocks and not body.find("img")))

@@ -1,0 +1,238 @@
+"""Describes a page's blocks to the network, in numbers that mean the same in every language.
+
+A region is a stretch of blocks that some element holds; nested elements that hold the same stretch are one
+region. Sizes are in UTF-8 bytes, which measure content more evenly across scripts than words or characters.
+"""
+
+from typing import Any
+
+import numpy as np
+from msgspec import Struct
+from numpy.typing import NDArray
+
+from .blocks import Layout
+from .metadata import Metadata
+from .words import Floats, Ints, Words, split_words
+
+LEADING_WORDS = 10
+_ANCESTORS = 14
+_BUCKETS = 1 << 13
+_SAMPLE = 600  # The characters of a block whose words and signs are counted.
+_SIGNS = (b"0123456789", bytes(range(65, 91)), b".!?", b",;", b"$%", b":", b"|/()[]{}=_<>", b" ")
+_SIGN = np.array([next((n for n, signs in enumerate(_SIGNS) if byte in signs), 8) for byte in range(256)])
+_ENDINGS = {
+    end: n for n, ends in enumerate(('.。!！।"”', "?？", ":：", "…>»→›]", "0123456789"), 1) for end in ends
+}
+_KINDS = {
+    "p": 1,
+    "pre": 2,
+    "table": 3,
+    "ul": 4,
+    "ol": 4,
+    "dl": 4,
+    "h1": 5,
+    "h2": 6,
+    "h3": 7,
+    "h4": 8,
+    "h5": 8,
+    "h6": 8,
+}
+_H1 = _KINDS["h1"]
+
+
+class Features(Struct):
+    numbers: Floats
+    """A row for each block."""
+    size: Floats
+    words: Ints
+    """Hashes of the blocks' leading words."""
+    word_block: Ints
+    names: Ints
+    """Hashes of the words in tags, classes, ids and roles."""
+    name_slot: Ints
+    """Where each name counts: a block (n), a block's inline parts (n + blocks), a region (n + 2 blocks)."""
+    topics: Ints
+    """Hashes of the words in the page's address and declared types."""
+    start: Ints
+    end: Ints
+    reach: Floats
+    """For each region, how much its names say about a block in it: nothing, if it is the whole page."""
+    around: Ints
+    """Five regions around each block: the three nearest, and the nearest with 10% and 40% of the text."""
+    path: Ints
+    """Blocks with the same number sit under the same chain of tags and classes."""
+
+
+def describe(layout: Layout, metadata: Metadata, url: str) -> Features:
+    blocks, boxes, count = layout.blocks, layout.boxes, len(layout.blocks)
+    texts = [block.text for block in blocks]
+    chars, linked, links, bold, items, kind, box_of, ending = np.array(
+        [
+            (
+                len(b.text),
+                b.linked,
+                b.links,
+                b.bold,
+                b.items,
+                _KINDS.get(b.kind, 0),
+                b.box,
+                _ENDINGS.get(b.text[-1], 0),
+            )
+            for b in blocks
+        ]
+    ).T
+    extras = [
+        text.replace("\0", "") for text in (metadata.title or "", metadata.description, _declared(metadata))
+    ]
+    words = split_words([*[text[:_SAMPLE] for text in texts], *extras])
+    sampled = np.diff(words.ends, prepend=-1)
+    size = (sampled[:count] - 1) * chars / np.minimum(chars, _SAMPLE)
+    link_share = np.minimum(linked / chars, 1)
+    prose = size * (1 - link_share) * np.minimum(size / 120, 1)
+    overlaps = _overlaps(words, count, prose)
+
+    start = np.array([box.start for box in boxes])
+    end = np.array([box.end for box in boxes])
+    parent = np.array([box.parent for box in boxes])
+    names = split_words([f"{box.tag} {box.names[:120]}" for box in boxes], camel_case=True)
+    opens = (end > start) & ((start != start[parent]) | (end != end[parent]))
+    opens[0] = True
+    region_of = opens.cumsum() - 1
+    first, last, above = start[opens], end[opens], region_of[parent[opens]]
+    slot = np.where(
+        end - start > 1, 2 * count + region_of, np.where(end > start, 0, count) + np.minimum(start, count - 1)
+    )
+    pictures = np.bincount([box.start for box in boxes if box.tag == "img"] or [count], minlength=count + 1)[
+        :count
+    ]
+
+    # The title is the h1, or other block, that shares most words with the page's declared title.
+    title = int(np.argmax(overlaps[0] * overlaps[1] + 0.5 * (kind == _H1) + 0.1 * (kind > _H1)))
+    index = np.arange(count)
+    counted = np.array(
+        [np.ones(count), size, size * link_share, prose, kind >= _H1, pictures, index == title]
+    )
+    before = np.zeros((len(counted), count + 1))
+    counted.cumsum(1, out=before[:, 1:])
+    total = before[:, -1:] + 1e-3
+    held = before[:, last] - before[:, first]
+    around = _around(region_of[box_of], above, held[0], held[1] / total[1])
+    depth, path = _paths(names, start, end, count)
+    alike = np.array([np.bincount(path, row) for row in counted])
+    groups = _summary(np.concatenate((held, alike), 1), total)
+
+    page = np.array([np.log1p(total[:4, 0]) / 3 - 2, total[2:6, 0] / total[[1, 1, 0, 0], 0].clip(1)]).clip(
+        -3, 3
+    )
+    rows = [
+        np.log1p([size, links, items, pictures, size / (items + 1), depth, size / size.mean()]) / 2,
+        [link_share, np.minimum(bold / chars, 1), np.sqrt(size / total[1]), *_repeats(texts)],
+        overlaps,
+        _signs(words, sampled)[:, :count],
+        kind == np.arange(9)[:, None],
+        ending == np.arange(1, 6)[:, None],
+        before[:4, :-1] / total[:4],
+        (before[[1, 3], :-1] - before[[1, 3], title, None]) / total[[1, 3]],
+        [np.arcsinh(index - title) / 3, index == title, index > title, np.log1p(count - index) / 3],
+        (index - first[around]) / (last - first)[around],
+        np.log1p(index - first[around[:3]]) / 2,
+        np.log1p(last[around[:3]] - index) / 2,
+        groups[:, np.concatenate((around, [path + len(first)]))].reshape(-1, count),
+        page.reshape(-1, 1).repeat(count, 1),
+    ]
+    leading = (np.arange(len(words.owner)) - words.first[words.owner] < LEADING_WORDS) & (words.owner < count)
+    address = url.partition("//")[2][:200].replace("\0", "")
+    return Features(
+        numbers=np.concatenate(rows, dtype=np.float32).T,
+        size=size.astype(np.float32),
+        words=words.hashes[leading],
+        word_block=words.owner[leading],
+        names=names.hashes,
+        name_slot=slot[names.owner],
+        topics=np.unique(split_words([address, metadata.genre[:300].replace("\0", "")]).hashes),
+        start=first,
+        end=last,
+        reach=np.sqrt(1 - held[1] / total[1]).astype(np.float32),
+        around=around,
+        path=path,
+    )
+
+
+def _declared(metadata: Metadata) -> str:
+    """What the page's structured data gives as its text."""
+    values = (
+        record.get(key) for record in metadata.records[:20] for key in ("description", "text", "articleBody")
+    )
+    return " ".join(value[:2000] for value in values if isinstance(value, str))
+
+
+def _overlaps(words: Words, count: int, prose: NDArray[Any]) -> NDArray[Any]:
+    """How far each block shares its words with the title, the descriptions and the page's prose."""
+    bucket = words.hashes & (_BUCKETS - 1)
+    own, owner = bucket[: words.first[count]], words.owner[: words.first[count]]
+    lengths = np.diff(words.first) + 0.5
+    rows = []
+    for extra in range(count, count + 3):
+        present = np.zeros(_BUCKETS)
+        present[bucket[words.first[extra] : words.first[extra + 1]]] = 1
+        shared = np.bincount(owner, present[own], count)
+        rows += [shared / lengths[:count], np.minimum(shared / lengths[extra], 1)]
+    weight = np.minimum(prose / 200, 1)[owner]
+    elsewhere = np.bincount(own, weight, _BUCKETS)[own] - weight
+    for measure in (np.minimum(elsewhere, 1), np.log1p(elsewhere) / 2):
+        rows.append(np.bincount(owner, measure, count) / lengths[:count])
+    return np.array(rows)
+
+
+def _signs(words: Words, sampled: Ints) -> NDArray[Any]:
+    """The share of digits, capitals and each sort of punctuation in each text."""
+    cells = (np.arange(len(sampled)) * 9).repeat(sampled) + _SIGN.take(words.data)
+    shares: NDArray[Any] = np.sqrt(
+        np.bincount(cells, minlength=9 * len(sampled)).reshape(-1, 9).T[:8] / sampled
+    )
+    return 2 * shares
+
+
+def _repeats(texts: list[str]) -> list[NDArray[Any]]:
+    """Whether each text came before, and how often it is on the page."""
+    seen: dict[str, int] = {}
+    earliest = np.array([seen.setdefault(text, index) for index, text in enumerate(texts)])
+    return [earliest < np.arange(len(texts)), np.log(np.bincount(earliest)[earliest])]
+
+
+def _around(own: Ints, above: Ints, blocks: NDArray[Any], share: NDArray[Any]) -> Ints:
+    chain = np.zeros((_ANCESTORS + 1, len(own)), np.int64)  # The last row stays the whole page.
+    chain[0] = np.where(blocks[own] > 1, own, above[own])
+    for step in range(1, _ANCESTORS):
+        above.take(chain[step - 1], out=chain[step])
+    shares, columns = share[chain], np.arange(len(own))
+    large = [chain[(shares >= least).argmax(0), columns] for least in (0.1, 0.4)]
+    return np.array([*chain[:3], *large])
+
+
+def _paths(names: Words, start: Ints, end: Ints, count: int) -> tuple[NDArray[Any], Ints]:
+    """Each block's depth, and a number for its chain of tags with their first class word."""
+    second = np.minimum(names.first[:-1] + 1, names.first[1:] - 1)
+    value = names.hashes[names.first[:-1]] + names.hashes[second] // 3
+    depth, chain = (
+        (np.bincount(start, weight, count + 1) - np.bincount(end, weight, count + 1)).cumsum()[:count]
+        for weight in (None, value)
+    )
+    return depth, np.unique(chain, return_inverse=True)[1]
+
+
+def _summary(held: NDArray[Any], total: NDArray[Any]) -> NDArray[Any]:
+    blocks, size, linked, prose, headings, pictures, title = held
+    return np.array(
+        [
+            np.log(blocks) / 3,
+            np.log(size / blocks) / 2 - 2,
+            np.sqrt(size / total[1]),
+            prose / total[3],
+            linked / size,
+            prose / size,
+            headings / blocks,
+            np.minimum(pictures / blocks, 1),
+            title,
+        ]
+    )
