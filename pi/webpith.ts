@@ -160,7 +160,7 @@ export default function (pi: ExtensionAPI) {
 		for (const id of ids) watched.add(id);
 		const out = (line: string) => {
 			const run: Run = JSON.parse(line);
-			if (watched.has(run.id) && !mine.has(run.id)) return;
+			if (watched.has(run.id) && !mine.has(run.id) && !run.done) return; // Another watcher shows it.
 			for (const set of [mine, watched]) set.add(run.id);
 			if (run.done) runs.delete(run.id);
 			else runs.set(run.id, run);
@@ -205,7 +205,7 @@ export default function (pi: ExtensionAPI) {
 		if (!["status", "set", "clear"].includes(verb) || more.length) throw usage;
 		const names = (await json<{ name: string }[]>("auth", "status")).map((each) => each.name);
 		if (given && !names.includes(given.toLowerCase())) throw usage;
-		let name = given?.toLowerCase() ?? usual;
+		let name: string | undefined = given?.toLowerCase() ?? usual;
 		if (verb !== "status") name ??= await ctx.ui.select(`Which key to ${verb}?`, names);
 		if (verb !== "status" && !name) return;
 		const words = ["auth", verb, ...(name ? [name] : [])];

@@ -16,9 +16,10 @@ pytestmark = pytest.mark.usefixtures("programs")
 
 SERVER = [*program(), "mcp"]
 ENTRY = {"command": SERVER[0], "args": SERVER[1:]}
+CODEX_OWN = {"required": True, "env_vars": ["WEBPITH_HOME"]}
 WRITTEN = {
     "claude": (".claude.json", {"mcpServers": {"webpith": ENTRY}}),
-    "codex": (".codex/config.toml", {"mcp_servers": {"webpith": ENTRY | {"required": True}}}),
+    "codex": (".codex/config.toml", {"mcp_servers": {"webpith": ENTRY | CODEX_OWN}}),
     "cursor": (".cursor/mcp.json", {"mcpServers": {"webpith": ENTRY}}),
     "vscode": (".copilot/mcp-config.json", {"mcpServers": {"webpith": ENTRY}}),
     "gemini": (".gemini/settings.json", {"mcpServers": {"webpith": ENTRY}}),
@@ -174,3 +175,15 @@ def test_pi_is_not_given_a_second_copy_of_the_package(user):
     assert json.loads(path.read_text()) == packages
     set_up("pi", "--remove")
     assert json.loads(path.read_text()) == {"packages": ["npm:other"]}
+
+
+def test_codex_is_told_the_names_of_the_keys_and_proxies_in_use(user, monkeypatch):
+    for name in ("EXA_API_KEY", "https_proxy", "UNRELATED_API_KEY"):
+        monkeypatch.setenv(name, "private-value")
+    shown, text = set_up("codex"), (user / ".codex/config.toml").read_text()
+    assert tomllib.loads(text)["mcp_servers"]["webpith"]["env_vars"] == [
+        "EXA_API_KEY",
+        "WEBPITH_HOME",
+        "https_proxy",
+    ]
+    assert "private-value" not in shown + text

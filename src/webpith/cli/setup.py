@@ -30,7 +30,7 @@ def _by_hand(host: str, toolset: str | None, remove: bool) -> str:
 
 
 @click.command("setup")
-@click.argument("host", type=click.Choice([*agents(os.environ), "pi"], case_sensitive=False))
+@click.argument("host", type=click.Choice([*agents({}), "pi"], case_sensitive=False))
 @click.option("--toolset", type=click.Choice(list(TOOLSETS)), help="Give it another system's tools instead.")
 @click.option("--print", "only_print", is_flag=True, help="Show the changes, and make none.")
 @click.option("--remove", is_flag=True, help="Take the server and the skill out again.")

@@ -1,6 +1,7 @@
 """What each agent needs: where it lists servers, the form of an entry, its own commands, its skill folder."""
 
 import json
+import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -9,8 +10,13 @@ import platformdirs
 from msgspec import Struct
 
 from ..config.paths import Env, expand
+from ..providers.registry import KEYS
 from .configs import Place
 from .installation import NAME
+
+_GENERAL_VARIABLES = re.compile(
+    r"WEBPITH_\w+|(?i:(https?|all|no)_proxy)|SSL_CERT_(FILE|DIR)|XDG_(CONFIG|DATA|CACHE)_HOME"
+)
 
 
 class Agent(Struct, frozen=True, kw_only=True):
@@ -32,6 +38,14 @@ class Agent(Struct, frozen=True, kw_only=True):
         return command if isinstance(command, list) else [command, *entry.get("args", [])]
 
 
+def _our_variables(env: Env) -> list[str]:
+    """The names, never the values, of those now set that the server reads. Codex passes on no others."""
+
+    known = {name for key in KEYS.values() for name in key.variables}
+    known |= {f"{vendor.upper()}_BASE_URL" for vendor in (*KEYS, "searxng")}
+    return sorted(name for name in env if name in known or _GENERAL_VARIABLES.fullmatch(name))
+
+
 def agents(env: Env) -> dict[str, Agent]:
     def folder(variable: str, default: str) -> Path:
         return expand(env.get(variable) or default)
@@ -49,7 +63,8 @@ def agents(env: Env) -> dict[str, Agent]:
         "codex": Agent(
             places=[Place(folder("CODEX_HOME", "~/.codex") / "config.toml", ("mcp_servers", NAME))],
             skills=shared_skills,
-            fixed={"required": True},  # Else Codex waits one second, and starts the turn without the tools.
+            # Unless a server is required, Codex waits one second and starts the turn without it.
+            fixed={"required": True} | ({"env_vars": needed} if (needed := _our_variables(env)) else {}),
             add=lambda command: ["codex", "mcp", "add", NAME, "--", *command],
             remove=["codex", "mcp", "remove", NAME],
         ),
