@@ -5,6 +5,7 @@ python3 run.py test [--all] [ARGS]    the tests; --all installs every extra, so 
 python3 run.py lint                   ruff, mypy and the import contract
 """
 
+import compileall
 import hashlib
 import os
 import subprocess
@@ -23,7 +24,10 @@ LINTERS = (("ruff", "check"), ("ruff", "format", "--check"), ("mypy",), ("lint-i
 def install(extras: str) -> None:
     """Once for each set of extras and each state of `pyproject.toml`."""
     wanted = f"{ROOT}[{extras}]" if extras else str(ROOT)
-    done = VENV / f"installed-{hashlib.sha256(wanted.encode() + (ROOT / 'pyproject.toml').read_bytes()).hexdigest()[:12]}"
+    done = (
+        VENV
+        / f"installed-{hashlib.sha256(wanted.encode() + (ROOT / 'pyproject.toml').read_bytes()).hexdigest()[:12]}"
+    )
     if done.exists():
         return
     print(f"Installing into {VENV}; this happens once.", file=sys.stderr)
@@ -32,6 +36,7 @@ def install(extras: str) -> None:
     pip = [PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--editable", wanted]
     if subprocess.call(pip, stdin=subprocess.DEVNULL, stdout=sys.stderr):
         sys.exit("The installation failed; pip's reason is above. Run this again once it is mended.")
+    compileall.compile_dir(ROOT / "src", quiet=2)  # pip does this for all but an editable package.
     done.touch()
 
 

@@ -79,7 +79,7 @@ FETCH: Params = {
     "query": Param("string", "Return only the passages that answer this", aliases=("question",)),
     "find": Param("array", "Return the places where these texts occur", several=True, aliases=("find_text",)),
     "find_mode": Param("string", "How to match (case-insensitive)", choices=get_args(FindMode)),
-    "section": Param("string", "Start at this heading or anchor"),
+    "section": Param("string", "Return the section under this heading or anchor"),
     "mode": Param(
         "string",
         "Main content (readable), the whole page, the body as sent, its headings, or a model's answer",

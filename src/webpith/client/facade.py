@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar, overload
 from ..arguments import tables
 from ..arguments.requests import fetch_request, search_request
 from ..calls import Progress, reporting
-from ..errors import WebpithError
+from ..errors import Kind, WebpithError
 from ..model.document import Document
 from ..model.fetch import Outcome
 from ..model.search import Answer, SearchResult
@@ -94,7 +94,7 @@ class Client:
 
     async def read(self, url: Target | list[str] | list[Target], **arguments: Any) -> str:
         """Pages as text for a model: all, or the part that `query`, `find`, `section` or `tokens` selects."""
-        from ..render.page import render_pages
+        from ..render.page import page_views, render_pages
 
         request = fetch_request({"url": url, **arguments})
         outcomes = await self._run(jobs.fetch(self.runtime, request))
@@ -102,7 +102,9 @@ class Client:
             outcomes[0].unwrap()
         reply = await replies.shown(render_pages, outcomes, request.options, _next_call)
         if reply.failed:
-            raise WebpithError(reply.text)
+            failure = page_views(outcomes, request.options, _next_call)[0]["error"]
+            assert isinstance(failure, dict)
+            raise WebpithError(failure["message"], Kind(failure["kind"]))
         return reply.text
 
     async def answer(self, query: str, **arguments: Any) -> Answer:

@@ -1,16 +1,26 @@
 """Each job from request to result. Faces differ only in how they show the result."""
 
+from contextlib import AbstractAsyncContextManager, nullcontext
+
 from msgspec.structs import replace
 
 from ..arguments.requests import FetchRequest, SearchRequest
 from ..arguments.tables import SEARCH_TOKENS
-from ..calls import each
+from ..calls import deadline, each
 from ..errors import Kind, WebpithError
 from ..model.fetch import Outcome
 from ..model.search import Answer, Query, SearchResult
 from ..runtime import Access, Runtime
 
 # Each job imports its layers when it runs: a command pays only for what it uses.
+
+
+_SECONDS_TO_FINISH = 1.5  # For ranking what did arrive, after a stage has used up the whole timeout.
+
+
+def _one_deadline(rt: Runtime, *, needed: bool = True) -> AbstractAsyncContextManager[None]:
+    """Around a job of several stages. Alone, a stage sets its own, and may lengthen it if slow by nature."""
+    return deadline(rt.config.timeout + _SECONDS_TO_FINISH) if needed else nullcontext()
 
 
 async def _search_one(rt: Runtime, request: SearchRequest, query: Query) -> SearchResult:
@@ -41,6 +51,13 @@ async def search(rt: Runtime, request: SearchRequest) -> list[SearchResult | Web
         from ..curator.review import review
 
         return [await review(rt, request, lambda part: search(rt, replace(part, workflow="none")))]
+    async with _one_deadline(rt, needed=request.read or workflow == "auto-summary"):
+        return await _search_all(rt, request, workflow)
+
+
+async def _search_all(
+    rt: Runtime, request: SearchRequest, workflow: str
+) -> list[SearchResult | WebpithError]:
     outcomes = await each(_search_one(rt, request, query) for query in request.queries)
     found = [outcome for outcome in outcomes if isinstance(outcome, SearchResult)]
     if not found:
@@ -60,6 +77,12 @@ async def search(rt: Runtime, request: SearchRequest) -> list[SearchResult | Web
 
 
 async def fetch(rt: Runtime, request: FetchRequest) -> list[Outcome]:
+    limited = rt.config.settings.timeout_seconds is not None
+    async with _one_deadline(rt, needed=limited and request.options.mode == "answer"):
+        return await _fetch_all(rt, request)
+
+
+async def _fetch_all(rt: Runtime, request: FetchRequest) -> list[Outcome]:
     from .. import sources
 
     outcomes = await sources.fetch_many(rt, request.targets, request.options)
@@ -87,7 +110,8 @@ async def fetch(rt: Runtime, request: FetchRequest) -> list[Outcome]:
 async def answer(rt: Runtime, request: SearchRequest) -> Answer:
     from ..tasks.answer import answer
 
-    result = await answer(rt, request.queries[0], request.provider)
+    async with _one_deadline(rt):
+        result = await answer(rt, request.queries[0], request.provider)
     return replace(result, notes=[*request.notes, *result.notes])
 
 
@@ -95,5 +119,6 @@ async def code(rt: Runtime, request: SearchRequest) -> SearchResult:
     from ..tasks.code import code
 
     assert request.tokens
-    result = await code(rt, request.queries[0], request.tokens, request.provider)
+    async with _one_deadline(rt):
+        result = await code(rt, request.queries[0], request.tokens, request.provider)
     return replace(result, notes=[*request.notes, *result.notes])

@@ -12,6 +12,7 @@ from ..errors import Kind, WebpithError
 from ..model.document import Document
 from ..model.fetch import FetchOptions
 from ..model.search import Answer, Attempt, Query, SearchResult, Served
+from ..model.summary import as_result
 from ..passages.choose import best_of, choose
 from ..passages.excerpts import Excerpt, Prices
 from ..passages.sections import named_sections
@@ -38,10 +39,7 @@ async def answer(rt: Runtime, query: Query, provider: str | None) -> Answer:
     except WebpithError as error:
         if provider not in (None, "", "auto") or error.kind in (Kind.USAGE, Kind.CONFIG):
             raise
-        failures = [
-            Attempt(provider=cause.provider or "answer", kind=cause.kind.value, error=str(cause))
-            for cause in error.causes or [error]
-        ]
+        failures = as_result(query.text, error).attempts
     result = await routing.search(rt, query, provider)
     known = {(attempt.provider, attempt.kind) for attempt in result.attempts}
     result.attempts[:0] = [failure for failure in failures if (failure.provider, failure.kind) not in known]

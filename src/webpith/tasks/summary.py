@@ -7,7 +7,7 @@ from collections.abc import Container, Mapping, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ..calls import deadline
+from ..calls import deadline, time_left
 from ..errors import Kind, WebpithError
 from ..model.document import Document
 from ..model.search import Hit, Query, SearchResult
@@ -25,6 +25,7 @@ Sources = Mapping[int, Hit]
 """By the number that cites each."""
 
 _SHORT = 2000  # Bytes of a summary, however large the budget.
+_TIME_TO_QUOTE = 1.0
 _HEAD_LINE = 300
 _SHOWN_TO_MODEL = 24_000
 _INSTRUCTIONS = (
@@ -94,9 +95,9 @@ async def draft(
     notes = []
     try:
         if model and sources and (chosen := chosen_model(rt)):
-            seconds = min(rt.config.settings.summary_generation_deadline_ms / 1000, rt.config.timeout)
+            seconds = rt.config.settings.summary_generation_deadline_ms / 1000
             # Nested, because a model's call may lengthen an outermost deadline, and this one is the user's.
-            async with deadline(seconds + 1), deadline(seconds):
+            async with deadline(min(seconds + 1, time_left() - _TIME_TO_QUOTE)), deadline(seconds):
                 share = _SHOWN_TO_MODEL // len(sources)
                 parts = [notice("Search", topic), *([notice("The user's wish", wish)] if wish else [])]
                 for number, hit in sources.items():
@@ -104,7 +105,9 @@ async def draft(
                 system = _INSTRUCTIONS.format(words=max(room // 8, 20))
                 written = await generate(rt, chosen, "\n".join(parts), system=system)
             if text := only_citing(written.text, sources).strip():
-                return Draft(text, chosen.label, ["the model's text was cut short"] if written.cut_short else [])
+                return Draft(
+                    text, chosen.label, ["the model's text was cut short"] if written.cut_short else []
+                )
     except WebpithError as error:
         notes = ["the model was too slow" if error.kind is Kind.TIMEOUT else f"the model failed: {error}"]
     found = await asyncio.to_thread(_passages, topic, sources, room) if sources else {}
