@@ -74,7 +74,7 @@ def test_a_hyphen_at_a_line_end_stays_in_a_compound():
         "known to all who make the cross-",
         "ing.",
     ]
-    assert "as is well-known to all who make the crossing." in read(column(72, 700, lines)).markdown
+    assert "it is well-known to all who make the crossing." in read(column(72, 700, lines)).markdown
 
 
 def test_tables_keep_their_cells():
@@ -85,7 +85,8 @@ def test_tables_keep_their_cells():
         for x, cell in zip((72, 200, 300), row, strict=True)
     ]
     assert read(cells).markdown.endswith(
-        "| Route | Minutes | Fare |\n| --- | --- | --- |\n| North pier | 25 | 4.50 |\n| A\\|B loop |  | 7.00 |"
+        "| Route | Minutes | Fare |\n| --- | --- | --- |\n"
+        "| North pier | 25 | 4.50 |\n| A\\|B loop |  | 7.00 |"
     )
 
 

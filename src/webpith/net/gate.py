@@ -53,31 +53,28 @@ class Gate:
             try:
                 proxy = self._http.proxies.choose(url.scheme, host, port)
                 with translated(host, proxy):
-                    upstream = await self._dial(host, port, proxy)
+                    upstream = await self._dial(host, port, proxy, tunnel)
             except WebpithError as error:
                 self.errors.append(error)
                 writer.write(b"HTTP/1.1 502 Refused\r\nContent-Length: 0\r\nConnection: close\r\n\r\n")
                 return
             try:
-                chained = proxy is not None and proxy.scheme.startswith("http")
-                if tunnel and not chained:
+                if tunnel:
                     writer.write(b"HTTP/1.1 200 OK\r\n\r\n")
                 else:
-                    if not chained:
-                        target = url._replace(scheme="", netloc="", path=url.path or "/").geturl()
                     # One request a connection: the next might be for a host that was not checked.
                     headers = [header for header in headers if not header.lower().startswith(_HOP_HEADERS)]
-                    headers += [] if tunnel else [b"Connection: close"]
-                    if proxy and chained and (login := login_of(proxy)):
-                        headers.append(b"Proxy-Authorization: Basic " + b64encode(b":".join(login)))
-                    await upstream.write(
-                        b"\r\n".join([f"{method} {target} {version}".encode(), *headers, b"\r\n"])
-                    )
+                    headers.append(b"Connection: close")
+                    if proxy and proxy.scheme.startswith("http"):
+                        headers += _login_header(proxy)
+                    else:
+                        target = url._replace(scheme="", netloc="", path=url.path or "/").geturl()
+                    await upstream.write(_head(f"{method} {target} {version}", headers))
                 await _splice(reader, writer, upstream, closing=not tunnel)
             finally:
                 await upstream.aclose()
 
-    async def _dial(self, host: str, port: int, proxy: SplitResult | None) -> Upstream:
+    async def _dial(self, host: str, port: int, proxy: SplitResult | None, tunnel: bool) -> Upstream:
         guard = None if (host, port) in self._trusted else self._http.guard
         if guard:
             guard.check_name(host)
@@ -88,9 +85,11 @@ class Gate:
         upstream = await Dialler(None).connect_tcp(proxy.hostname or "", port_of(proxy))
         try:
             if proxy.scheme == "https":
-                return await upstream.start_tls(self._http.tls(), proxy.hostname)
-            if proxy.scheme != "http":
+                upstream = await upstream.start_tls(self._http.tls(), proxy.hostname)
+            if not proxy.scheme.startswith("http"):
                 await _socks_connect(upstream, host, port, login_of(proxy))
+            elif tunnel:
+                await _http_connect(upstream, host, port, proxy)
         except BaseException:
             await upstream.aclose()
             raise
@@ -109,12 +108,42 @@ async def _socks_connect(upstream: Upstream, host: str, port: int, login: tuple[
         *([socks5.SOCKS5UsernamePasswordRequest(*login)] if login else []),
         socks5.SOCKS5CommandRequest.from_address(socks5.SOCKS5Command.CONNECT, (host, port)),
     ]
+    states = socks5.SOCKS5State
     for step in steps:
+        if isinstance(step, socks5.SOCKS5CommandRequest):
+            ready = connection.state is states.CLIENT_AUTHENTICATED
+        else:
+            ready = step is steps[0] or connection.state is states.CLIENT_WAITING_FOR_USERNAME_PASSWORD
+        if not ready:
+            raise httpcore2.ProxyError("SOCKS login refused")
         connection.send(step)
         await upstream.write(connection.data_to_send())
-        reply = connection.receive_data(await upstream.read(4096))
-    if getattr(reply, "reply_code", None) != socks5.SOCKS5ReplyCode.SUCCEEDED:
+        connection.receive_data(await upstream.read(4096))
+    if connection.state is not states.TUNNEL_READY:
         raise httpcore2.ProxyError("SOCKS refusal")
+
+
+def _head(line: str, headers: list[bytes]) -> bytes:
+    return b"\r\n".join([line.encode(), *headers, b"\r\n"])
+
+
+def _login_header(proxy: SplitResult) -> list[bytes]:
+    login = login_of(proxy)
+    return [b"Proxy-Authorization: Basic " + b64encode(b":".join(login))] if login else []
+
+
+async def _http_connect(upstream: Upstream, host: str, port: int, proxy: SplitResult) -> None:
+    """The reply is read here, so that a refusal gets its reason and the child no prompt for a login."""
+    target = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+    await upstream.write(
+        _head(f"CONNECT {target} HTTP/1.1", [f"Host: {target}".encode(), *_login_header(proxy)])
+    )
+    reply = b""
+    while b"\r\n\r\n" not in reply and len(reply) < 1 << 16 and (data := await upstream.read(4096)):
+        reply += data
+    status = reply.partition(b"\r\n")[0].partition(b" ")[2].decode(errors="replace")[:80]
+    if not status.startswith("2"):
+        raise httpcore2.ProxyError(status or "no answer")
 
 
 async def _splice(

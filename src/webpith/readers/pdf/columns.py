@@ -1,7 +1,7 @@
 """Reading order: a page cut into regions that are each read from the top down."""
 
 from collections import Counter
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from .lines import Row, Span, right_to_left, rows_of
 from .margins import outer_rows
@@ -29,8 +29,9 @@ def _cut(rows: list[Row], depth: int) -> list[list[Row]]:
         found: list[list[Row]] = [[]]
         for crossed, group in groupby(rows, lambda row: _crosses(row, edge)):  # noqa: B023
             band = list(group)
-            end = _end_of_columns(band, edge)
-            if not crossed and (sides := _columns(band[:end], edge)):
+            start, end = (0, 0) if crossed else _extent(band, edge)
+            if sides := _columns(band[start:end], edge):
+                found[-1] += band[:start]
                 found += [region for side in sides for region in _cut(rows_of(side), depth - 1)]
                 found.append(band[end:])
             else:
@@ -44,14 +45,21 @@ def _crosses(row: Row, edge: float) -> bool:
     return any(span.left < edge - span.size * 1.5 and span.right > edge - 2 for span in row.spans)
 
 
-def _end_of_columns(band: list[Row], edge: float) -> int:
-    """Where both columns end together and a new part of the page begins, whose lines happen to be short."""
-    last = max((index for index, row in enumerate(band) if row.right > edge), default=len(band))
-    for index in range(last + 1, min(last + 3, len(band))):
-        above, row = band[index - 1], band[index]
-        if above.y - row.y > above.size * (1.7 if row.size > above.size * 1.14 else 3):
-            return index
-    return len(band)
+def _extent(band: list[Row], edge: float) -> tuple[int, int]:
+    """The rows of the columns themselves. Other parts of the page may leave the gutter free by chance."""
+    used = [at for at, row in enumerate(band) if any(-2 < s.left - edge < s.size * 2 for s in row.spans)]
+    if not used:
+        return 0, 0
+    gaps = [0.0, *((above.y - row.y) / min(above.size, row.size) for above, row in pairwise(band))]
+    start = max((at for at in range(used[0] + 1) if gaps[at] > 2.2), default=0)
+    last = max(at for at, row in enumerate(band) if row.right > edge)
+    for at in range(used[-1] + 1, min(last + 3, len(band))):
+        above = band[at - 1]
+        # A new part follows a heading, a wide gap, or a first column that broke off in a sentence.
+        new = band[at].size > above.size * 1.14 or (at > last and above.spans[0].text.rstrip()[-1:].isalpha())
+        if gaps[at] > (1.7 if new else 3):
+            return start, at
+    return start, len(band)
 
 
 def _columns(band: list[Row], edge: float) -> tuple[list[Span], list[Span]] | None:

@@ -106,10 +106,16 @@ def _sorted_out(
                 turned[page].append(item.text.strip())
             else:
                 upright[page].append(item)
-    asides = [[Block("prose", " ".join(texts))] if texts else [] for texts in turned]
     pictured = {page for page, covered in enumerate(area, 1) if covered > _SCAN_AREA}
     pitches = pitches_of(items)
-    return [rows_of(spans_of(page, pitches)) for page in upright], asides, pictured
+    pages = [rows_of(spans_of(page, pitches)) for page in upright]
+    asides: list[list[Block]] = [[] for _ in pages]
+    for page, texts in enumerate(turned):
+        if texts and pages[page]:
+            asides[page].append(Block("prose", " ".join(texts)))
+        elif texts:
+            pages[page] = plain_rows("\n".join(texts))
+    return pages, asides, pictured
 
 
 def _gap(rows: list[Row], pictured: bool) -> str | None:
