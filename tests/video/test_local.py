@@ -95,6 +95,13 @@ def test_a_large_picture_is_scaled_down_and_turned_upright(make):
     assert picture.getpixel((879, 2))[1] > 90  # The grey square, stored at the top left.
 
 
+def test_all_frames_together_fit_a_hosts_limit(make, monkeypatch):
+    monkeypatch.setattr("webpith.readers.video.frames.MOST_BYTES", 20_000)
+    images = take_frames(make(size=(640, 384), fps=1), Moments(12, 0, 11))[1]
+    assert len(images) == 12
+    assert sum(len(image.data) for image in images) <= 20_000
+
+
 def test_a_damaged_file_is_named_as_such(make):
     path = make(fps=25, options={"movflags": "faststart"})
     data = path.read_bytes()

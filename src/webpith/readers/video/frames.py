@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from ...errors import Kind, WebpithError
 from ...model.document import Image
-from ..image import LONGEST_SIDE, to_image
+from ..image import LONGEST_SIDE, MOST_BYTES, to_image
 from .container import Media, duration_of, opened, origin, picture_stream, read_only
 from .times import Moments, clock
 
@@ -158,8 +158,9 @@ def take_frames(media: Media, moments: Moments) -> tuple[list[float], list[Image
         times = list({clock(time, exact=True): time for time in times}.values())
         side = LONGEST_SIDE if len(times) <= 3 else 1024  # Images cost tokens by their area.
         stretch = float(reel.stream.sample_aspect_ratio or 1)
-        images = [
-            to_image(_as_shown(reel.at(time), stretch, side), f"frame at {clock(time, exact=True)}")
-            for time in times
-        ]
-        return times, images, reel.duration
+        pictures = {f"frame at {clock(t, exact=True)}": _as_shown(reel.at(t), stretch, side) for t in times}
+    while True:  # A host's limit is on the whole reply, so the frames share it.
+        images = [to_image(picture, label, side=side) for label, picture in pictures.items()]
+        if (total := sum(len(image.data) for image in images)) <= MOST_BYTES:
+            return times, images, reel.duration
+        side = int(side * 0.95 * (MOST_BYTES / total) ** 0.5)

@@ -1,6 +1,7 @@
 """A transcript from a video's sound. Each piece is kept, so a call that is cut short loses little."""
 
 from contextlib import AbstractAsyncContextManager
+from pathlib import Path
 
 import msgspec
 
@@ -25,8 +26,17 @@ async def transcribe(
     """What is said, and a note on how it was got. `lack` says why there are no captions to use."""
     try:
         folder = whisper.installed(rt.config)
+        heard = await _heard(rt, sound, folder, identity, fresh)
     except WebpithError as error:
         raise WebpithError(f"{lack} {FRAMES_HINT} {error}", error.kind) from None
+    if not heard.cues:
+        raise WebpithError(f"{lack} No speech was heard in it. {FRAMES_HINT}", Kind.UNREADABLE)
+    return heard, f"speech-to-text ({heard.language}) by {folder.name.rpartition('--')[2]}, which can mishear"
+
+
+async def _heard(
+    rt: Runtime, sound: AbstractAsyncContextManager[Media], folder: Path, identity: str, fresh: bool
+) -> Heard:
     key = PageKey(f"{folder} {identity}", "speech")
     kept = None if fresh else await rt.pages.get(key)
     heard = msgspec.json.decode(kept.validators["heard"], type=Heard) if kept else Heard()
@@ -38,6 +48,4 @@ async def transcribe(
             stage(f"transcribing speech at {clock(heard.resume)}{whole} (the same call goes on from there)")
             heard = await rt.workers.heavy.run(listen, media, str(folder), heard)
             await rt.pages.put(key, Document(markdown=""), 0, {"heard": msgspec.json.encode(heard).decode()})
-    if not heard.cues:
-        raise WebpithError(f"{lack} No speech was heard in it. {FRAMES_HINT}", Kind.UNREADABLE)
-    return heard, f"speech-to-text ({heard.language}) by {folder.name.rpartition('--')[2]}, which can mishear"
+    return heard
