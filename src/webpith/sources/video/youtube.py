@@ -55,7 +55,7 @@ class _YouTube:
         self._from_ytdlp: Listing | None = None
         self.url = address.url
         self.title: str | None = None
-        self.identity = f"{self._base or ORIGIN} {address.id}"
+        self.identity = f"{self._base or ORIGIN}/watch?v={address.id}"
         self.preferred_model = rt.config.settings.youtube.preferred_model
 
     async def _send(self, request: Request) -> Response:
@@ -110,7 +110,9 @@ class _YouTube:
 
     async def transcript(self, *, listen: bool) -> Document:
         rt, options, wanted = self._rt, self._options, self._address.language
-        key = PageKey(f"{self.identity} {wanted}", rules=rt.guard.fingerprint)
+        key = PageKey(
+            self.identity + (f"&cc_lang_pref={wanted}" if wanted else ""), rules=rt.guard.fingerprint
+        )
         stored = None if options.fresh else await rt.pages.get(key)
         if stored and serves(stored, options):
             return stored.document
