@@ -165,8 +165,13 @@ class Agent:
         self._check(body)
         run_id = f"agent_run_{next(self._numbers):04}"
         queued = {
-            **{"id": run_id, "object": "agent_run", "status": "queued", "stopReason": None},
-            **{"createdAt": now(), "completedAt": None, "request": body},
+            "id": run_id,
+            "object": "agent_run",
+            "status": "queued",
+            "stopReason": None,
+            "createdAt": now(),
+            "completedAt": None,
+            "request": body,
             "output": {"text": "", "structured": None, "grounding": []},
             "usage": dict.fromkeys(("agentComputeUnits", "searches", "emails", "phoneNumbers"), 0),
             "costDollars": dict.fromkeys(("total", "agentCompute", "search", "emails", "phoneNumbers"), 0),

@@ -21,7 +21,7 @@ class PageStatus(Struct, frozen=True, kw_only=True, omit_defaults=True):
     message: str = ""
 
     def error(self) -> WebpithError | None:
-        return self.kind and WebpithError(self.message, self.kind, status=self.http_status)
+        return WebpithError(self.message, self.kind, status=self.http_status) if self.kind else None
 
 
 class Contents(Struct, kw_only=True):

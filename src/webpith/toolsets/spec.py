@@ -22,6 +22,9 @@ TOOLSETS = {
     "seltz": ".seltz",
 }
 
+RESEARCH = "research"
+"""The group of the research tools."""
+
 Run = Callable[[Runtime, Arguments, NextCall], Awaitable[Reply]]
 
 
@@ -37,6 +40,8 @@ class Tool(Struct, frozen=True, kw_only=True):
     available: Callable[[Config], bool] | None = None
     """Whether to list it at all, as when it needs a key."""
     read_only: bool = True
+    on: bool = True
+    """Where our settings have no switch for it."""
 
     @property
     def switch(self) -> str:
@@ -56,6 +61,21 @@ class Tool(Struct, frozen=True, kw_only=True):
 class Toolset(Struct, frozen=True):
     tools: tuple[Tool, ...]
     next_call: NextCall
+    configured: Callable[[Config], "Toolset"] | None = None
+    """Gives the set as these settings make it."""
+    failure: Callable[[WebpithError], str] | None = None
+    """Writes a failure, for a system whose errors have a form of their own."""
+
+
+def later(target: str) -> Run:
+    """The function `module:name`, loaded at its first call: listing tools must not wait for their code."""
+    module, _, name = target.partition(":")
+
+    async def run(rt: Runtime, arguments: Arguments, next_call: NextCall) -> Reply:
+        reply: Reply = await getattr(import_module(module, __package__), name)(rt, arguments, next_call)
+        return reply
+
+    return run
 
 
 def load_toolset(name: str) -> Toolset:

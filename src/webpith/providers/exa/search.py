@@ -60,7 +60,8 @@ def search(query: Query, context: Context) -> Exchange[Found]:
     elif combined:
         sent.setdefault("text", combined)
 
-    body = _body(query, options, notes) | {"contents": sent}
+    body = _body(query, options, notes)
+    body["contents"] = sent
     for phrase in phrases:
         if (quoted := '"' + phrase.replace('"', " ").strip() + '"').lower() not in body["query"].lower():
             body["query"] += f" {quoted}"
@@ -77,8 +78,10 @@ def search(query: Query, context: Context) -> Exchange[Found]:
     if combined:
         found.extra["context"] = context_of(hits, section("context", combined).get("maxCharacters"))
     for hit in hits:
-        hit.text = hit.text and hit.text[: text.get("maxCharacters")] if "text" in wanted else hit.text
-        hit.text = None if "text" not in wanted and "text" in sent and hit.snippet else hit.text
+        if "text" in sent and "text" not in wanted and (hit.snippet or hit.summary):
+            hit.text = None  # It was needed only here.
+        elif hit.text:
+            hit.text = hit.text[: text.get("maxCharacters")]
     if (output := dig(reply, "output.content")) is not None:
         found.structured = None if isinstance(output, str) else output
         found.answer = output if isinstance(output, str) else json.dumps(output, ensure_ascii=False)

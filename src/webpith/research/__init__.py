@@ -1,0 +1,1 @@
+"""Exa in full: its search, contents and answer calls, and long research runs."""

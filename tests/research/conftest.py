@@ -1,0 +1,3 @@
+from tests.exa.conftest import exa, web
+
+__all__ = ["exa", "web"]
