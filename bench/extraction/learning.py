@@ -13,12 +13,13 @@ from webpith.readers.html.network import ROUNDS, Backend, Inputs, forward, look_
 WIDTH, MESSAGE = 64, 12
 VECTORS = {"word": 8, "name": 12, "topic": 4}
 LEAST_SITES = {"word": 15, "name": 12, "topic": 12}  # A rarer token would only teach one site's habits.
-EPOCHS = 16
+EPOCHS = 6
 RATE, DECAY, DROPOUT, AVERAGING = 4e-3, 0.1, 0.1, 0.995
-TOKEN_DROPOUT = 0.2
+TOKEN_DROPOUT = 0.3
 # Whole pages lose their words or class names, as pages in other languages or with generated names do.
 PAGE_DROPOUT = {"words": 0.25, "names": 0.1, "topics": 0.4}
 F1_LOSS = 1.0
+JITTER = 0.0
 # Batches have one shape, so that JAX compiles once.
 BLOCKS, REGIONS, TOKENS, PAGES = 2560, 3584, {"words": 11_000, "names": 36_000, "topics": 400}, 40
 
@@ -68,10 +69,14 @@ def _pack(pages, random):
         slot = page.name_slot + part * (BLOCKS - count) + np.where(part == 2, region, block)
         places = {"words": page.word_block + block, "names": slot, "topics": page.topic_region + region}
         for kind, place in places.items():
-            kept = random.random(len(place)) > (1 if random.random() < PAGE_DROPOUT[kind] else TOKEN_DROPOUT)
+            # A token goes from the whole page or not at all, or its other uses would stand in for it.
+            share = 1 if random.random() < PAGE_DROPOUT[kind] else TOKEN_DROPOUT
+            kept = (random.random(4096) > share)[getattr(page, kind) % 4096]
             parts[kind].append(getattr(page, kind)[kept])
             parts[f"{kind}@"].append(place[kept])
-        for name in ("numbers", "mass", "reach"):
+        # Shifting a page's numbers together keeps the network from knowing the page by them.
+        parts["numbers"].append(page.numbers + random.normal(0, JITTER, page.numbers.shape[1]).astype("f"))
+        for name in ("mass", "reach"):
             parts[name].append(getattr(page, name))
         for name in ("start", "end", "path"):
             parts[name].append(getattr(page, name) + block)

@@ -42,13 +42,15 @@ class Block(Struct, gc=False):
     box: int
     kind: str
     """The tag of an element that is one block, or "" for loose text in a box."""
-    inner: int
-    """The innermost box, inline ones included, of the block's first words."""
     linked: int
     """Characters inside links."""
     links: int
     bold: int
     items: int
+    code: int
+    """Pieces of inline code."""
+    listings: int
+    """Code blocks, this one included."""
     loose: list[Text]
 
     @property
@@ -69,7 +71,7 @@ def segment(body: Element) -> Layout:
     blocks: list[Block] = []
     loose: list[Text] = []
     words: list[str] = []
-    linked = links = bold = inner = 0
+    linked = links = bold = 0
     # The innermost box, the innermost block-level box, and whether a link or bold element is open.
     here, owner, in_link, in_bold = 0, 0, False, False
     children: Iterator[Node] = iter(body)
@@ -77,7 +79,7 @@ def segment(body: Element) -> Layout:
 
     def flush() -> None:
         nonlocal loose, linked, links, bold
-        blocks.append(Block(" ".join(words), owner, "", inner, linked, links, bold, 0, loose))
+        blocks.append(Block(" ".join(words), owner, "", linked, links, bold, 0, 0, 0, loose))
         words.clear()
         loose, linked, links, bold = [], 0, 0, 0
 
@@ -86,8 +88,6 @@ def segment(body: Element) -> Layout:
             if type(node) is Text:
                 if parts := node.data.split():
                     text = " ".join(parts)
-                    if not words:
-                        inner = here
                     words.append(text)
                     loose.append(node)
                     if in_link:
@@ -140,14 +140,20 @@ def _whole(node: Element, tag: str, box: int, in_link: bool) -> Block | None:
     text = " ".join((node.text if tag == "p" or tag == "pre" else " ".join(node.strings)).split())
     if not text:
         return None
-    linked = links = bold = items = 0
-    for part in node.iter_elements(("a", "b", "strong", "li", "tr", "dt")):
+    linked = links = bold = items = code = 0
+    listings = int(tag == "pre")
+    for part in node.iter_elements(("a", "b", "strong", "li", "tr", "dt", "code", "pre")):
         name = part.tag
         if name == "a":
             linked += len(part.text.strip()) + 1
             links += 1
         elif name in _BOLD:
             bold += len(part.text)
+        elif name == "code":
+            code += 1
+        elif name == "pre":
+            listings += 1
         else:
             items += 1
-    return Block(text, box, tag, box, len(text) if in_link else linked, links + in_link, bold, items, [])
+    linked = len(text) if in_link else linked
+    return Block(text, box, tag, linked, links + in_link, bold, items, code, listings, [])

@@ -11,6 +11,7 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from .blocks import Layout
+from .cues import IN_NAMES, IN_TEXT
 from .metadata import Metadata
 from .words import Floats, Ints, Words, split_words
 
@@ -23,20 +24,8 @@ _SIGN = np.array([next((n for n, signs in enumerate(_SIGNS) if byte in signs), 8
 _ENDINGS = {
     end: n for n, ends in enumerate(('.。!！।"”', "?？", ":：", "…>»→›]", "0123456789"), 1) for end in ends
 }
-_KINDS = {
-    "p": 1,
-    "pre": 2,
-    "table": 3,
-    "ul": 4,
-    "ol": 4,
-    "dl": 4,
-    "h1": 5,
-    "h2": 6,
-    "h3": 7,
-    "h4": 8,
-    "h5": 8,
-    "h6": 8,
-}
+_KINDS = {"p": 1, "pre": 2, "table": 3, "ul": 4, "ol": 4, "dl": 4}
+_KINDS |= {f"h{level}": 4 + min(level, 4) for level in range(1, 7)}
 _H1 = _KINDS["h1"]
 
 
@@ -66,21 +55,10 @@ class Features(Struct):
 def describe(layout: Layout, metadata: Metadata, url: str) -> Features:
     blocks, boxes, count = layout.blocks, layout.boxes, len(layout.blocks)
     texts = [block.text for block in blocks]
-    chars, linked, links, bold, items, kind, box_of, ending = np.array(
-        [
-            (
-                len(b.text),
-                b.linked,
-                b.links,
-                b.bold,
-                b.items,
-                _KINDS.get(b.kind, 0),
-                b.box,
-                _ENDINGS.get(b.text[-1], 0),
-            )
-            for b in blocks
-        ]
-    ).T
+    counts = [(b.linked, b.links, b.bold, b.items, b.code, b.box, _KINDS.get(b.kind, 0)) for b in blocks]
+    linked, links, bold, items, code, box_of, kind = np.array(counts).T
+    chars = np.array([len(text) for text in texts])
+    ending = np.array([_ENDINGS.get(text[-1], 0) for text in texts])
     extras = [
         text.replace("\0", "") for text in (metadata.title or "", metadata.description, _declared(metadata))
     ]
@@ -102,15 +80,22 @@ def describe(layout: Layout, metadata: Metadata, url: str) -> Features:
     slot = np.where(
         end - start > 1, 2 * count + region_of, np.where(end > start, 0, count) + np.minimum(start, count - 1)
     )
-    pictures = np.bincount([box.start for box in boxes if box.tag == "img"] or [count], minlength=count + 1)[
-        :count
-    ]
+    pictures = np.bincount([count, *[box.start for box in boxes if box.tag == "img"]])[:count]
 
     # The title is the h1, or other block, that shares most words with the page's declared title.
     title = int(np.argmax(overlaps[0] * overlaps[1] + 0.5 * (kind == _H1) + 0.1 * (kind > _H1)))
     index = np.arange(count)
     counted = np.array(
-        [np.ones(count), size, size * link_share, prose, kind >= _H1, pictures, index == title]
+        [
+            np.ones(count),
+            size,
+            size * link_share,
+            prose,
+            kind >= _H1,
+            pictures,
+            index == title,
+            overlaps[0] * size,
+        ]
     )
     before = np.zeros((len(counted), count + 1))
     counted.cumsum(1, out=before[:, 1:])
@@ -119,7 +104,18 @@ def describe(layout: Layout, metadata: Metadata, url: str) -> Features:
     around = _around(region_of[box_of], above, held[0], held[1] / total[1])
     depth, path = _paths(names, start, end, count)
     alike = np.array([np.bincount(path, row) for row in counted])
-    groups = _summary(np.concatenate((held, alike), 1), total)
+    # A section runs from one heading to the next.
+    leads = kind >= _H1
+    leads[0] = True
+    section, heads = leads.cumsum() - 1, leads.nonzero()[0]
+    chief = np.maximum.accumulate(index * ((kind == _H1) | (kind == _H1 + 1)))
+    groups = _summary(np.concatenate((held, alike, np.add.reduceat(counted, heads, 1)), 1), total)
+    member = np.concatenate((around, [path + len(first), section + len(first) + alike.shape[1]]))
+    in_text = _cues_in_text(words, count)
+    order = path.argsort(kind="stable")
+    rank = np.empty(count)
+    rank[order] = index - (alike[0].cumsum() - alike[0])[path[order]]
+    reach = np.sqrt(np.maximum(1 - (before[1, end] - before[1, start]) / total[1], 0))
 
     page = np.array([np.log1p(total[:4, 0]) / 3 - 2, total[2:6, 0] / total[[1, 1, 0, 0], 0].clip(1)]).clip(
         -3, 3
@@ -137,7 +133,13 @@ def describe(layout: Layout, metadata: Metadata, url: str) -> Features:
         (index - first[around]) / (last - first)[around],
         np.log1p(index - first[around[:3]]) / 2,
         np.log1p(last[around[:3]] - index) / 2,
-        groups[:, np.concatenate((around, [path + len(first)]))].reshape(-1, count),
+        groups[:, member].reshape(-1, count),
+        [np.log1p(rank) / 2, rank / alike[0, path], np.log1p(code), np.log1p(index - chief) / 2],
+        [_echoes(words, count), chief == title, np.log1p(np.maximum(section - section[title], 0)) / 2],
+        _cues_in_names(names, start, end, reach, count),
+        in_text,
+        in_text[4:, heads[section]],
+        in_text[4:, chief],
         page.reshape(-1, 1).repeat(count, 1),
     ]
     leading = (np.arange(len(words.owner)) - words.first[words.owner] < LEADING_WORDS) & (words.owner < count)
@@ -152,7 +154,7 @@ def describe(layout: Layout, metadata: Metadata, url: str) -> Features:
         topics=np.unique(split_words([address, metadata.genre[:300].replace("\0", "")]).hashes),
         start=first,
         end=last,
-        reach=np.sqrt(1 - held[1] / total[1]).astype(np.float32),
+        reach=reach[opens].astype(np.float32),
         around=around,
         path=path,
     )
@@ -182,6 +184,33 @@ def _overlaps(words: Words, count: int, prose: NDArray[Any]) -> NDArray[Any]:
     for measure in (np.minimum(elsewhere, 1), np.log1p(elsewhere) / 2):
         rows.append(np.bincount(owner, measure, count) / lengths[:count])
     return np.array(rows)
+
+
+def _echoes(words: Words, count: int) -> NDArray[Any]:
+    """The share of each block's runs of three words that an earlier block has too, as a quotation does."""
+    hashes, owner = words.hashes, words.owner[2:]
+    runs = (hashes[:-2] + 31 * hashes[1:-1] + 961 * hashes[2:]) % (8 * len(hashes) + 1)
+    earliest = np.empty(8 * len(hashes) + 1, np.int32)
+    earliest[runs[::-1]] = owner[::-1]
+    return np.bincount(owner, earliest[runs] < owner, count)[:count] / (np.diff(words.first)[:count] + 2)
+
+
+def _cues_in_text(words: Words, count: int) -> NDArray[Any]:
+    text, family = IN_TEXT.find(words)
+    texts = len(words.ends)
+    found = np.bincount(family * texts + text, minlength=IN_TEXT.count * texts).reshape(-1, texts)
+    shares: NDArray[Any] = 2 * np.sqrt(found / (np.diff(words.first) + 2))
+    return shares[:, :count]
+
+
+def _cues_in_names(names: Words, start: Ints, end: Ints, reach: NDArray[Any], count: int) -> NDArray[Any]:
+    """How strongly the elements around each block are named for each family."""
+    box, family = IN_NAMES.find(names)
+    row, cells, weight = family * (count + 2), IN_NAMES.count * (count + 2), reach[box] + 0.05
+    opened = np.bincount(row + start[box], weight, cells)
+    closed = np.bincount(row + np.maximum(end, start + 1)[box], weight, cells)
+    strength: NDArray[Any] = np.log1p((opened - closed).reshape(-1, count + 2).cumsum(1)[:, :count])
+    return strength.round(4)  # Rounding errors of the running sum must not look like a signal.
 
 
 def _signs(words: Words, sampled: Ints) -> NDArray[Any]:
@@ -222,7 +251,7 @@ def _paths(names: Words, start: Ints, end: Ints, count: int) -> tuple[NDArray[An
 
 
 def _summary(held: NDArray[Any], total: NDArray[Any]) -> NDArray[Any]:
-    blocks, size, linked, prose, headings, pictures, title = held
+    blocks, size, linked, prose, headings, pictures, title, on_topic = held
     return np.array(
         [
             np.log(blocks) / 3,
@@ -234,5 +263,6 @@ def _summary(held: NDArray[Any], total: NDArray[Any]) -> NDArray[Any]:
             headings / blocks,
             np.minimum(pictures / blocks, 1),
             title,
+            on_topic / size * 2,
         ]
     )

@@ -75,10 +75,13 @@ def emphasis(element: Element, text: str) -> str:
 
 def code(element: Element, text: str) -> str:
     if "\n" in text:
-        return text
-    if len(element) > 1 or element.find() is not None:
-        raw = element.text if not element.select_one("sup, sub, br") else text
-        text = " ".join(raw.split())
+        return "  \n".join(_code_span(line.strip()) for line in text.splitlines() if line.strip(" \\"))
+    if "[" in text or "*" in text or "`" in text or "|" in text:  # Markup means nothing inside code.
+        text = " ".join(element.text.split())
+    return _code_span(text)
+
+
+def _code_span(text: str) -> str:
     if not unmarked(text):
         return text
     if "`" not in text:

@@ -14,8 +14,13 @@ from ..text import slug
 from .blocks import HEADINGS
 
 _OPEN, _CLOSE, _LITERAL = "\ufdd0", "\ufdd1", "\ufdd2"
+_CODE = "\ufdd3"  # Opens each line of code, so that no clean-up of the Markdown can touch it.
 _MARK = re.compile(f"{_OPEN}(\\d*){_CLOSE}")
-_RESERVED = re.compile("[\ufdd0-\ufdd2]")
+_RESERVED = re.compile("[\ufdd0-\ufdd3]")
+# What is left of elements that rendered as nothing: bare bullets, a line break's backslash, blank runs.
+_HOLLOW_LINE = re.compile(r"\n *(?:[-*]|\d+\.|#{1,6}) +(?=\n)")
+_DOUBLE_BREAK = re.compile(r"  \n([ >]*)\\(?:\n[ >]*\\)*(?=\n)")
+_BLANK_RUN = re.compile(r"\n\n[ \xa0\n]*\n")
 # Page text that Markdown would take for a heading or a fence, were it to open a line.
 _STRUCTURE = re.compile(r"\s*(?:#{1,6}(?:\s|$)|```|~~~|(?:=+|--+)\s*$)")
 _LITERAL_AT_START = re.compile(f"^([ >]*(?:(?:[-*]|\\d+\\.) )?(?:{_OPEN}\\d+{_CLOSE})?){_LITERAL}", re.M)
@@ -52,6 +57,8 @@ def set_marks(body: Element) -> list[Place]:
             elif tag == "pre":
                 in_code = True  # A cleaned block has exactly one text.
         elif type(node) is Text and (text := node.data.lstrip()):
+            if in_code:
+                node.data = text = _CODE + node.data.replace("\n", "\n" + _CODE)
             literal = not in_code and text[0] in "#`~=-" and _STRUCTURE.match(text)
             if names or heading or literal:
                 mark = _LITERAL if literal else ""
@@ -66,6 +73,8 @@ def set_marks(body: Element) -> list[Place]:
 
 def read_marks(marked: str, places: list[Place]) -> tuple[str, list[Heading], dict[str, int]]:
     """The text without its marks, its headings, and the offset of the line of each anchor."""
+    marked = _DOUBLE_BREAK.sub(r"\n\1", _HOLLOW_LINE.sub("", f"\n{marked}\n"))
+    marked = _BLANK_RUN.sub("\n\n", marked).strip().replace(_CODE, "")
     if _LITERAL in marked:
         marked = _LITERAL_AT_START.sub(r"\1\\", marked).replace(_LITERAL, "")
     pieces = _MARK.split(marked)

@@ -34,7 +34,7 @@ def complete(kept: list[bool], layout: Layout, metadata: Metadata, url: str) -> 
         for index in free:
             kept[index] = kept[index] or not _is_links(blocks[index])
     for index, block in enumerate(blocks):
-        if block.kind == "pre":
+        if block.listings:
             kept[index] = True
     _keep_vital(kept, blocks, roles["vital"], clutter)
     _keep_replies(

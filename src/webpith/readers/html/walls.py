@@ -78,7 +78,7 @@ def controls(tree: Tree) -> list[Element]:
 
 def find(body: Element, layout: Layout, found: list[Element], title: str, url: str) -> WebpithError | None:
     own = [block for block in layout.blocks if block.linked * 2 < len(block.text)]
-    if _size(own) > _MOST_TEXT or any(block.kind == "pre" for block in own):
+    if _size(own) > _MOST_TEXT or any(block.listings for block in own):
         return None
     own = [block for block in own if block.heading or not layout.boxes[block.box].node.closest(_FRAME)]
     if _is_challenge(own, found, title):
