@@ -1,6 +1,6 @@
 /** webpith in Pi. Logic and state stay in Python: this registers the server and shows what commands print. */
 
-import { type ChildProcess, spawn, spawnSync } from "node:child_process";
+import { type ChildProcess, type SpawnSyncReturns, spawn, spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
@@ -63,6 +63,10 @@ function harmless(text: string): string {
 	return text.replace(/\t/g, "  ").replace(/\r\n/g, "\n").replace(/(?!\n)[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu, "?");
 }
 
+function failure(stderr: string): Error {
+	return new Error(stderr.split(/^error: /im).at(-1)?.trim() || "webpith was stopped.");
+}
+
 function rows(lines: string[]): Component {
 	return { render: (width) => lines.map((line) => truncateToWidth(line, width, "…")), invalidate() {} };
 }
@@ -70,7 +74,7 @@ function rows(lines: string[]): Component {
 function diagnostics({ seconds, cost, attempts = [], error }: Diagnostics): string[] {
 	const time = (value?: number) => value !== undefined && `${value.toFixed(2)} s`;
 	return [
-		[time(seconds), cost != null && `$${cost.toFixed(4)}`, error?.kind],
+		[time(seconds), cost && `$${cost.toFixed(4)}`, error?.kind],
 		...attempts.map((each) => [each.provider, time(each.seconds), each.kind ?? "answered", each.error]),
 		...(error?.causes ?? []).map((each) => [each.provider, each.kind, each.message]),
 	].map((parts) => harmless(parts.filter(Boolean).join(" · ")));
@@ -132,8 +136,7 @@ export default function (pi: ExtensionAPI) {
 		}
 		children.add(child);
 		return new Promise<string>((resolve, reject) => {
-			const failure = () => new Error(printed.err.split(/^error: /m).at(-1)?.trim() || "webpith was stopped.");
-			child.on("error", reject).on("close", (code) => (code === 0 ? resolve(printed.out) : reject(failure())));
+			child.on("error", reject).on("close", (code) => (code === 0 ? resolve(printed.out) : reject(failure(printed.err))));
 		}).finally(() => children.delete(child));
 	}
 
@@ -170,7 +173,8 @@ export default function (pi: ExtensionAPI) {
 				pi.sendMessage(message, { deliverAs: "followUp", triggerTurn: true });
 			}
 		};
-		webpith(["research", "watch", "--", ...ids], { out })
+		json<string | null>("config", "get", "toolset") // The notice names that set's tool.
+			.then((name) => (ended ? "" : webpith(["research", "watch", "--toolset", name ?? "webpith", "--", ...ids], { out })))
 			.catch(complain(ctx))
 			.finally(() => {
 				for (const id of mine) watched.delete(id);
@@ -192,39 +196,35 @@ export default function (pi: ExtensionAPI) {
 		};
 		await ctx.ui.custom<void>(
 			(_tui, theme, _keys, done) => {
-				return framed("Web tools", new SettingsList(items, 12, getSettingsListTheme(), save, () => done()), theme);
+				return framed("Web tools (a change is saved at once)", new SettingsList(items, 12, getSettingsListTheme(), save, () => done()), theme);
 			},
 			{ overlay: true, overlayOptions: { width: 56 } },
 		);
 	}
 
 	async function auth(args: string, ctx: ExtensionContext, usual?: string) {
-		const [verb = "status", given, ...more] = args.split(/\s+/).filter(Boolean);
-		// Nothing typed here is repeated or passed on unchecked: it may be a key.
-		const usage = new Error("Use: /web-auth status, set [PROVIDER] or clear [PROVIDER]. The key is asked for, hidden.");
-		if (!["status", "set", "clear"].includes(verb) || more.length) throw usage;
-		const names = (await json<{ name: string }[]>("auth", "status")).map((each) => each.name);
-		if (given && !names.includes(given.toLowerCase())) throw usage;
-		let name: string | undefined = given?.toLowerCase() ?? usual;
-		if (verb !== "status") name ??= await ctx.ui.select(`Which key to ${verb}?`, names);
-		if (verb !== "status" && !name) return;
-		const words = ["auth", verb, ...(name ? [name] : [])];
-		if (verb !== "set") return tell(ctx, await webpith(words));
-		if (ctx.mode !== "tui") throw new Error(`In a terminal, run: webpith ${words.join(" ")}`);
+		const [verb = "status", name = usual, ...more] = args.split(/\s+/).filter(Boolean);
+		if (!["status", "set", "clear"].includes(verb) || more.length) {
+			throw new Error("Use: /web-auth [status|set|clear] [PROVIDER]. The key is asked for, hidden.");
+		}
+		const named = name ? ["--", name] : [];
+		if (verb !== "set") return tell(ctx, await webpith(["auth", verb, ...named]));
+		if (ctx.mode !== "tui") throw new Error("In a terminal, run: webpith auth set PROVIDER");
 		// Pi's own input shows what is typed. Python asks instead, and the key never enters this process.
-		const status = await ctx.ui.custom<number | null>((tui, _theme, _keys, done) => {
+		const asked = await ctx.ui.custom<SpawnSyncReturns<string>>((tui, _theme, _keys, done) => {
 			const survive = () => {}; // Ctrl+C at the prompt reaches Pi too.
 			process.on("SIGINT", survive);
 			tui.stop();
-			const asked = spawnSync(command, [...lead, ...words], { env, stdio: "inherit" });
+			const words = [...lead, "auth", "set", ...named];
+			const result = spawnSync(command, words, { env, stdio: ["inherit", "pipe", "pipe"], encoding: "utf8" });
 			tui.start();
 			tui.requestRender(true);
-			setTimeout(() => process.off("SIGINT", survive), 100);
-			done(asked.status);
+			setTimeout(() => process.off("SIGINT", survive), 1000);
+			done(result);
 			return rows([]);
 		});
-		if (status !== 0) throw new Error(`No key was stored. To see why, run: webpith ${words.join(" ")}`);
-		tell(ctx, await webpith(["auth", "status", ...words.slice(2)]));
+		if (asked.status !== 0) throw failure(asked.stderr ?? "");
+		tell(ctx, asked.stdout);
 	}
 
 	async function review(args: string, ctx: ExtensionContext) {

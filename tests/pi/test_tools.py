@@ -62,6 +62,6 @@ def test_slash_commands_without_a_terminal(pi):
         assert "web_search" in rpc.command("/exa-settings")
         status = rpc.command("/exa-auth")
         assert "EXA_API_KEY" in status and pi.env["EXA_API_KEY"] not in status
-        assert "pasted-key" not in rpc.command("/exa-auth set pasted-key")
-        assert "webpith auth set brave" in rpc.command("/web-auth set brave")
+        assert "pasted-key" not in rpc.command("/exa-auth status pasted-key")
+        assert "webpith auth set" in rpc.command("/web-auth set brave")
     assert not pi.model.requests
