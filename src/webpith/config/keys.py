@@ -111,8 +111,14 @@ async def find_key(config: Config, spec: KeySpec) -> str | None:
     return checked_key(key, where)
 
 
+def pasted_key(text: str) -> str:
+    """A key without what gets copied with it: spaces, quotes, `Bearer`, or the `NAME=` of an env file."""
+    text = re.sub(r"^(export +)?[A-Z0-9_]+_KEY *= *|^Bearer +", "", text.strip("\ufeff\u200b\xa0 \t\r\n"))
+    return quoted[2].strip() if (quoted := re.fullmatch(r"""(["'])(.*)\1""", text)) else text
+
+
 def checked_key(key: str, where: str) -> str:
-    remember(key)
+    remember(key := pasted_key(key))
     if not re.fullmatch(r"[!-~]+", key):
         raise WebpithError(f"{where} is not one word of plain ASCII. Copy the key again.", Kind.CONFIG)
     return key

@@ -124,7 +124,7 @@ def next_step(endpoint: Endpoint, signal: Signal | None, wait: float | None) -> 
     if signal is Signal.KEY:
         return f"Set {endpoint.upgrade}." if endpoint.upgrade else "Check the login."
     if signal is Signal.CREDIT and endpoint.key and wait is None:
-        return "Add credit, or use another provider."
+        return "Add credit and run `webpith doctor --live`, or use another provider."
     later = "Retry later" if wait is None else f"Retry in {span(wait)}"
     if signal in (Signal.RATE, Signal.CREDIT, Signal.BLOCK):
         return f"{later}, or set {endpoint.upgrade} to lift the limit." if endpoint.upgrade else f"{later}."

@@ -51,7 +51,7 @@ class Listing(Struct, frozen=True):
             provider = error
         if not isinstance(provider, Provider):
             raise WebpithError(
-                f"Cannot load the provider {self.name} from {self.target}: {provider!r}. Reinstall its package.",
+                f"Cannot load the provider {self.name} from {self.target}: {provider!r}. Reinstall it.",
                 Kind.CONFIG,
                 provider=self.name,
             )

@@ -100,9 +100,12 @@ def hits(
     return made
 
 
-def dollars(body: Any, path: str) -> float | None:
+def number_at(body: Any, path: str) -> float | None:
     value = dig(body, path)
     return float(value) if isinstance(value, int | float) else None
+
+
+dollars = number_at
 
 
 def events(reply: Response) -> Iterator[Any]:

@@ -113,12 +113,16 @@ class Provider(Struct, frozen=True, kw_only=True):
     endpoint: Endpoint
     search: Operation
     answer: Operation | None = None
+    answers_if: Callable[[Context], bool] | None = None
+    """For a vendor that answers only under some settings."""
 
     native: AbstractSet[Filter] = frozenset()
     """With START but not RECENCY, a recency arrives as a start date."""
     answer_native: AbstractSet[Filter] = frozenset()
     operators: AbstractSet[Filter] = frozenset()
     """Domain filters that the router writes into the text as `site:` and `-site:`."""
+    site_forms: tuple[str, str] = ("({})", "-{}")
+    """How it groups several `site:` operators joined by OR, and how it negates one."""
     max_count: int = 100
     max_domains: int = 100
     one_domain_list: bool = False

@@ -132,13 +132,13 @@ def _within(only: list[Listing], listings: list[Listing]) -> list[Listing]:
 def _refuse_model_keys(rt: Runtime, listings: list[Listing]) -> None:
     """A client over HTTP is not the key's owner, so its naming a provider is no consent."""
     for listing in listings:
-        if listing.needs is Needs.STORED_KEY and not usable(rt, listing, named=False):
-            if listing not in choose(rt, None).listings:
-                raise WebpithError(
-                    f"{listing.name} is not enabled here. The server's owner can run: "
-                    f"webpith auth set {listing.name}",
-                    Kind.AUTH,
-                )
+        if listing.needs is Needs.STORED_KEY and not (
+            usable(rt, listing, named=False) or listing in choose(rt, None).listings
+        ):
+            raise WebpithError(
+                f"{listing.name} is not enabled here. Its owner can run: webpith auth set {listing.name}",
+                Kind.AUTH,
+            )
 
 
 def _fallback_kinds(given: list[str]) -> frozenset[str] | None:

@@ -99,7 +99,7 @@ def _plan_domains(made: Plan, provider: Provider, native: set[Filter], operators
             thinned |= usable != domains
             continue
         thinned = True
-        longer = f"{text} {_operators(which, domains)}"
+        longer = f"{text} {_operators(provider, which, domains)}"
         if which in operators and len(domains) <= _MOST_OPERATORS and fits(provider, longer):
             text = longer
         elif not sent:
@@ -113,11 +113,12 @@ def _plan_domains(made: Plan, provider: Provider, native: set[Filter], operators
     return thinned
 
 
-def _operators(which: Filter, domains: tuple[str, ...]) -> str:
+def _operators(provider: Provider, which: Filter, domains: tuple[str, ...]) -> str:
     sites = [f"site:{domain.lstrip('*.')}" for domain in domains]
+    group, negation = provider.site_forms
     if which is Filter.EXCLUDE:
-        return " ".join(f"-{site}" for site in sites)
-    return f"({' OR '.join(sites)})" if sites[1:] else sites[0]
+        return " ".join(map(negation.format, sites))
+    return group.format(" OR ".join(sites)) if sites[1:] else sites[0]
 
 
 def fits(provider: Provider, text: str) -> bool:

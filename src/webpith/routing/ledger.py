@@ -103,6 +103,13 @@ class Ledger:
                 write=True,
             )
 
+    async def forgive(self) -> None:
+        if self._database:
+            await self._database.attempt(
+                lambda db: db.execute("DELETE FROM health WHERE account = ?", (self._account,)).rowcount,
+                write=True,
+            )
+
     async def succeeded(self, reply_id: str | None, found: bytes) -> None:
         keep = reply_id and len(found) <= _LARGEST_REPLY
 

@@ -70,7 +70,7 @@ def _turns(
         listings = registry.forms(listings[0].name)[:1]
     turns = [Turn(rt, listing, query, answering=answering, key=key, fresh=fresh) for listing in listings]
     if answering:
-        turns = [turn for turn in turns if turn.provider.answer]
+        turns = [turn for turn in turns if turn.can_answer]
     if route.movable:
         turns.sort(key=lambda turn: len(turn.plan.missed))
     return route, turns

@@ -54,7 +54,7 @@ def iso_date(text: str | None) -> str | None:
     if text == "0":
         return None
     with suppress(ValueError, OverflowError, OSError):
-        seconds = int(text[:10]) if text.isdecimal() and len(text) in (9, 10, 13) else None
+        seconds = float(text[:10]) if text.isdecimal() and len(text) in (9, 10, 13) else None
         if seconds := seconds or http_date(text) or http_date(f"{text} 00:00 GMT"):
             return str(datetime.fromtimestamp(seconds, UTC).date())
     return text

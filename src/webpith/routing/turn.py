@@ -47,7 +47,10 @@ class Turn:
         answering: bool = False,
         key: str | None = None,
         fresh: bool = False,
+        probing: bool = False,
     ) -> None:
+        """`probing` asks even a provider that rests for spent credit, which the user may have topped up."""
+        self._probing = probing
         self._rt, self._listing, self._key, self._fresh = rt, listing, key, fresh
         self.answering = answering
         self.name = listing.name
@@ -60,6 +63,11 @@ class Turn:
         """Of the reply, if an earlier one was reused."""
         self._ledger = ledger.Ledger(None, "", provider.pace)
         self._sent: float | None = None
+
+    @property
+    def can_answer(self) -> bool:
+        condition = self.provider.answers_if
+        return bool(self.provider.answer) and (condition is None or condition(self._context))
 
     @property
     def patience(self) -> float:
@@ -110,7 +118,10 @@ class Turn:
                 return found
         if rest and not rest.signal and may_defer:
             raise Deferred
-        found = await self._ask(vendor, rest, last, retries=2 if last else 0)
+        if self._probing and rest and rest.signal is Signal.CREDIT:
+            await self._ledger.forgive()
+            rest = None
+        found = await self._ask(vendor, rest, last, retries=2 if last and not self._probing else 0)
         # Whatever a vendor echoes, no secret goes on into a reply or the store.
         data = mask_secrets(msgspec.json.encode(found).decode()).encode()
         worth_keeping = (found.hits or found.answer) and not provider.restricted
@@ -123,7 +134,7 @@ class Turn:
         if self._listing.needs is not Needs.CONSENT or not usable(self._rt, self._listing, named=True):
             setting = self._listing.switch[0] if self._listing.switch else "a built-in provider"
             raise WebpithError(
-                f"It signs with your own login, which needs {setting} set to true and never serves HTTP clients.",
+                f"It signs with your own login: set {setting} to true. It never serves HTTP clients.",
                 Kind.AUTH,
             )
         login = await read_login(self._rt.config, self.provider, vendor.base_url)
