@@ -161,6 +161,18 @@ async def test_a_frame_costs_a_part_of_the_stream(youtube, fetch, make, without)
 
 
 @pytest.mark.system
+async def test_a_stream_that_is_refused_halfway_gives_no_frames(youtube, fetch, make, without):
+    without("yt_dlp")
+    url = youtube.add(file=make("big.avi", codec="rawvideo", size=(320, 192)))
+    serve = youtube.server.routes["/videoplayback"]
+    youtube.server["/videoplayback"] = lambda seen: (
+        serve(seen) if youtube.streamed < 1e6 else Reply(status=403)
+    )
+    with pytest.raises(WebpithError, match="HTTP 403"):
+        await fetch(url, frames=3)
+
+
+@pytest.mark.system
 async def test_a_stream_cannot_redirect_past_the_guard(youtube, fetch, make, serve, without):
     without("yt_dlp")
     private = serve()

@@ -36,6 +36,7 @@ class _Ranges(io.RawIOBase):
         self._remote = remote
         self._block = lru_cache(maxsize=256)(self._download)
         self._position = self._size = 0
+        self._failure: WebpithError | None = None
         self._block(0)
 
     def _download(self, index: int) -> bytes:
@@ -44,6 +45,8 @@ class _Ranges(io.RawIOBase):
         start = index * _BLOCK
         headers = {name.lower(): value for name, value in self._remote.headers.items()}
         headers |= {"range": f"bytes={start}-{start + _BLOCK - 1}", "accept-encoding": "identity"}
+        if self._remote.url.startswith("http:"):
+            headers["connection"] = "close"  # Outside a tunnel, the gate takes one request a connection.
         try:
             with self._client.stream("GET", self._remote.url, headers=headers) as reply:
                 size = reply.headers.get("content-range", "").rpartition("/")[2]
@@ -71,10 +74,15 @@ class _Ranges(io.RawIOBase):
         return self._position
 
     def readinto(self, buffer: Any) -> int:
-        if self._position >= self._size:
+        if self._failure or self._position >= self._size:
             return 0
         index, skip = divmod(self._position, _BLOCK)
-        data = self._block(index)[skip : skip + len(buffer)]
+        try:
+            data = self._block(index)[skip : skip + len(buffer)]
+        except WebpithError as error:
+            # The decoder may swallow an error and go on with what it has, so `close` raises it.
+            self._failure = error
+            return 0
         buffer[: len(data)] = data
         self._position += len(data)
         return len(data)
@@ -83,6 +91,9 @@ class _Ranges(io.RawIOBase):
         self._client.close()
         self._block.cache_clear()
         super().close()
+        failure, self._failure = self._failure, None
+        if failure:
+            raise failure
 
 
 @asynccontextmanager
