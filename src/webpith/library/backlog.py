@@ -9,7 +9,7 @@ from ..runtime import Runtime
 from ..store.pages import Cursor, Kept
 from .filling import for_each, in_time, turn
 from .folder import follow_known_files
-from .index import Entry, Full, Index, facts_of, rows_for, version_of
+from .index import Entry, Full, Index, facts_of, known_as, rows_for
 from .scope import PRIVATE, PUBLIC, Scope, is_web
 
 _BATCH = 32
@@ -52,12 +52,16 @@ async def _catch_up(rt: Runtime) -> None:
 
 async def _add(rt: Runtime, index: Index, kept: Kept) -> None:
     document = kept.document
-    if not document or document.generated_by or document.kind in ("binary", "image"):
+    if not document or not document.markdown or document.generated_by or document.kind in ("binary", "image"):
         return
     address, web = document.url, is_web(document.url)
-    known = await index.database.read(lambda db: version_of(db, address, kept.rules))
+    known = await index.database.read(lambda db: known_as(db, address, kept.rules))
     version = document.revision if web else kept.validators.get("file")
-    if not version or known == version or (known and kept.variant == "full"):
+    # A page that was asked for under another address may have been opened by a password or token in that.
+    audience = PUBLIC if web and document.kind != "github" and kept.as_asked else PRIVATE
+    if not version or (known and (known.read_at > kept.read_at or kept.variant == "full")):
+        return
+    if known and known.version == version and known.audience <= audience:
         return
     try:
         rows = await rows_for(rt, document)
@@ -65,12 +69,16 @@ async def _add(rt: Runtime, index: Index, kept: Kept) -> None:
         if error.kind is Kind.UNREADABLE:  # One page that ends a worker must not hold up all after it.
             return
         raise
-    # A page that was asked for under another address may have been opened by a password or token in that.
-    public = web and document.kind != "github" and kept.as_asked
     facts = facts_of(document, offsets=kept.variant != "full")
-    audience = PUBLIC if public else PRIVATE
+
     entry = Entry(
-        address=address, rules=kept.rules, audience=audience, version=version, facts=facts, rows=rows
+        address=address,
+        rules=kept.rules,
+        audience=audience,
+        version=version,
+        read_at=kept.read_at,
+        facts=facts,
+        rows=rows,
     )
     with suppress(Full):
         await index.database.write(lambda db: index.put(db, entry))

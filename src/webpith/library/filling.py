@@ -60,7 +60,7 @@ async def for_each(items: Iterable[T], work: Callable[[T], Awaitable[None]]) -> 
 
 @asynccontextmanager
 async def turn(rt: Runtime, name: str) -> AsyncIterator[None]:
-    """Keep other calls and processes from filling `name`. SQLite's lock ends with its holder, even a killed one."""
+    """Keep other calls and processes from filling `name`. The lock ends with its holder, even if killed."""
     digest = hashlib.sha256(name.encode(errors="replace")).hexdigest()[:3]
     path = rt.database(SCHEMA).path.with_name("index-locks") / digest
     try:
@@ -84,7 +84,7 @@ async def turn(rt: Runtime, name: str) -> AsyncIterator[None]:
 
 def _unusable(path: object, error: Exception) -> WebpithError:
     return WebpithError(
-        f"Cannot use {path}: {error}. Free some space, or point WEBPITH_HOME at a folder that can be written.",
+        f"Cannot lock {path}: {error}. Point WEBPITH_HOME at a folder that can be written.",
         Kind.STORAGE,
     )
 

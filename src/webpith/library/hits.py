@@ -1,6 +1,5 @@
 """Candidates as hits: the ranker orders the pages and chooses the passages that fit the budget."""
 
-import re
 from collections.abc import Sequence
 from pathlib import PurePath
 
@@ -15,18 +14,18 @@ _DEFAULT_TOKENS = 2000
 _TOKENS_A_HIT = 150
 _OUR_LINES = 600  # Bytes of the reply's first and last lines.
 _LINKS = 0.4  # What a passage is worth in a list of links.
-_RANKER = 0.5  # Its share in a page's score. The rest is FTS5's, which knows how rare a word is in all pages.
-_WORTH_LISTING, _WORTH_READING = 0.3, 0.45
-_TWIN = re.compile(r"(?:/index)?(?:\.html?)?(?:\.md)?/?$")
+# The ranker's share in a score. The rest is FTS5's, which knows how rare a word is in all pages.
+_FOR_PAGES, _FOR_PASSAGES = 0.4, 0.6
+_WORTH_LISTING, _WORTH_READING = 0.35, 0.4
 
 
 def hits_of(candidates: Sequence[Candidate], query: Query, tokens: int | None) -> list[Hit]:
     digests = [Digest([run for _, run in page.runs], page.facts.kind) for page in candidates]
     ranking = rank([digest.document for digest in digests], query.text)
-    worth = _worth(ranking, candidates, digests)
-    listed = _pages(ranking, worth, candidates)[: query.count]
+    listed = _pages(ranking, _worth(ranking, candidates, digests, _FOR_PAGES))[: query.count]
     if not listed:
         return []
+    worth = _worth(ranking, candidates, digests, _FOR_PASSAGES)
     # Each page gets its best passage; what room is left goes to the best of all, and most to the first pages.
     share = {number: 0.7 + 0.3 / (1 + place) for place, number in enumerate(listed)}
     rest = {
@@ -35,7 +34,7 @@ def hits_of(candidates: Sequence[Candidate], query: Query, tokens: int | None) -
     order = sorted(rest, key=rest.__getitem__, reverse=True)
     firsts = [next(at for at in order if ranking.owners[at] == number) for number in listed]
     ranking.order = [*firsts, *(at for at in order if rest[at] >= _WORTH_READING * rest[order[0]])]
-    ranking.relevance = [1.0] * len(ranking.order)
+    ranking.relevance = [rest[at] / rest[order[0]] for at in ranking.order]
     limit = 4 * (tokens or max(_DEFAULT_TOKENS, _TOKENS_A_HIT * query.count))
     lines = [len(f"{page.facts.title} {page.address}".encode()) + 50 for page in candidates]
     prices = Prices(excerpt=24, place=_place_price, documents=lines)
@@ -48,30 +47,31 @@ def hits_of(candidates: Sequence[Candidate], query: Query, tokens: int | None) -
     return found
 
 
-def _worth(ranking: Ranking, candidates: Sequence[Candidate], digests: list[Digest]) -> dict[int, float]:
+def _worth(
+    ranking: Ranking, candidates: Sequence[Candidate], digests: list[Digest], share: float
+) -> dict[int, float]:
     """For each matching passage, a value from 0 to 1."""
     top = max(score for page in candidates for score, _ in page.runs) or 1.0
     scores = [{run.start: score / top for score, run in page.runs} for page in candidates]
     worth = {}
     for at, relevance in zip(ranking.order, ranking.relevance, strict=True):
         owner = ranking.owners[at]
-        run = digests[owner].run_at(ranking.passages[at].start)
-        worth[at] = (
-            relevance**_RANKER * scores[owner][run.start] ** (1 - _RANKER) * (_LINKS if run.links else 1)
-        )
+        passage = ranking.passages[at]
+        if not any(map(str.isalnum, digests[owner].document.markdown[passage.start : passage.end])):
+            continue
+        run = digests[owner].run_at(passage.start)
+        worth[at] = relevance**share * scores[owner][run.start] ** (1 - share) * (_LINKS if run.links else 1)
+        worth[at] *= candidates[owner].weight
     return worth
 
 
-def _pages(ranking: Ranking, worth: dict[int, float], candidates: Sequence[Candidate]) -> list[int]:
-    """Best first. Of a page and its Markdown twin, only the better."""
+def _pages(ranking: Ranking, worth: dict[int, float]) -> list[int]:
+    """Those worth listing, best first."""
     best: dict[int, float] = {}
     for at, value in worth.items():
         best[ranking.owners[at]] = max(best.get(ranking.owners[at], 0), value)
-    listed: dict[str, int] = {}
-    for number in sorted(best, key=best.__getitem__, reverse=True):
-        if best[number] >= _WORTH_LISTING * max(best.values()):
-            listed.setdefault(_TWIN.sub("", candidates[number].address), number)
-    return list(listed.values())
+    least = _WORTH_LISTING * max(best.values(), default=0)
+    return sorted((number for number in best if best[number] >= least), key=best.__getitem__, reverse=True)
 
 
 def _place_price(place: Place) -> int:

@@ -4,7 +4,7 @@ import sqlite3
 import time
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, field
 
 from ..errors import Kind, WebpithError
 from ..model.document import Document
@@ -33,6 +33,7 @@ class Entry(Struct, frozen=True, kw_only=True):
     audience: int
     version: str
     """What tells whether the source still has this text."""
+    read_at: float = field(default_factory=time.time)
     facts: Facts = Facts()
     rows: list[Row] = []
     problem: str | None = None
@@ -77,7 +78,7 @@ class Index:
                 entry.rules,
                 entry.audience,
                 entry.version,
-                time.time(),
+                entry.read_at,
                 size,
                 facts,
                 entry.problem,
@@ -95,7 +96,7 @@ class Index:
         kept, values = under(self._keep) if self._keep else ("0", [])
         leaving = []
         for page, address, used in db.execute(
-            f"SELECT id, address, bytes FROM pages WHERE NOT {kept} ORDER BY indexed_at", values
+            f"SELECT id, address, bytes FROM pages WHERE NOT {kept} ORDER BY read_at", values
         ):
             leaving.append((page, address))
             if (over := over - used) <= 0:
@@ -124,6 +125,13 @@ def remove(db: sqlite3.Connection, which: Condition) -> list[str]:
     return [address for _, address in gone]
 
 
-def version_of(db: sqlite3.Connection, address: str, rules: str) -> str | None:
-    row = db.execute("SELECT version FROM pages WHERE address = ? AND rules = ?", (address, rules)).fetchone()
-    return row[0] if row else None
+class Known(Struct, frozen=True):
+    version: str
+    audience: int
+    read_at: float
+
+
+def known_as(db: sqlite3.Connection, address: str, rules: str) -> Known | None:
+    select = "SELECT version, audience, read_at FROM pages WHERE address = ? AND rules = ?"
+    row = db.execute(select, (address, rules)).fetchone()
+    return Known(*row) if row else None

@@ -2,26 +2,33 @@
 
 import re
 import sqlite3
-from collections import Counter
+from itertools import pairwise
 
 import msgspec
 from msgspec import Struct
 
 from ..model.search import Query
 from ..passages.terms import is_syllable, query_terms, telling_tokens, token_terms
+from .copies import NearCopies, family_of, locale_of, without_links
 from .filters import filtered
 from .index import Facts
 from .runs import Run
 from .schema import RUN_BITS
 from .scope import Scope
 
-_WEIGHTS = "2.0, 4.0, 1.0, 0.1"  # Title, heading, body, links.
-_MOST_TERMS = 48
+_WEIGHTS = "3.0, 3.0, 1.0, 0.1"  # Title, heading, body, links.
+_MOST_TERMS, _MOST_PAIRS = 48, 12
 _SCORED = 6000
 """Only runs that have one of the rarest terms are scored, and terms are added until there are this many."""
 _LOOKED_AT = 600
-_RUNS, _RUNS_A_PAGE = 36, 6
-_LINK_TARGET = re.compile(r"\]\([^\s)]*")
+_RUNS_A_PAGE, _FEWEST_RUNS, _SPARE_PAGES = 7, 2, 3
+_JOINERS = (".", "/", "-", "::")
+_SUPPORT = (0.2, 0.15, 0.1, 0.1)  # What a page's second to fifth runs add to its best.
+_OF_HISTORY, _OF_TRANSLATION = 0.8, 0.9
+_HISTORY = re.compile(r"whats-?new|change-?log|release[-_]?notes|[/\\](?:changes|news|history)\b", re.I)
+_ASKS_FOR_HISTORY = re.compile(
+    r"\d\.\d|\b(?:new in|changed|added|removed|deprecated|releas|since|what.s new|changelog)", re.I
+)
 _RUN = msgspec.msgpack.Decoder(Run)
 _FACTS = msgspec.msgpack.Decoder(Facts)
 
@@ -31,6 +38,7 @@ class Candidate(Struct):
     facts: Facts
     runs: list[tuple[float, Run]] = []
     """With their scores, best first."""
+    weight: float = 1.0
 
 
 class Candidates(Struct):
@@ -39,13 +47,25 @@ class Candidates(Struct):
     """How many pages were in scope."""
     missing: list[str] = []
     """The question's words that no page in scope has."""
-    mostly_missing: bool = False
+    weak: bool = False
+    """None of the best runs has even half of the question's terms."""
     notes: list[str] = []
 
 
 def _quoted(term: str) -> str:
     """Inside quotes, nothing is an operator to FTS5."""
     return '"' + term.replace('"', '""') + '"'
+
+
+def _compounds(question: str) -> list[str]:
+    """Each two words in a row as one name, and as a phrase if they are joined as in HTTP/2 or os.path."""
+    words = [word for word in telling_tokens(question)[:_MOST_PAIRS] if not is_syllable(word)]
+    forms = []
+    for first, second in pairwise(words):
+        forms.append(token_terms((first + second).lower())[0])
+        if any(f"{first}{mark}{second}" in question for mark in _JOINERS):
+            forms.append(" ".join([*token_terms(first), *token_terms(second)]))
+    return list(map(_quoted, dict.fromkeys(forms)))
 
 
 def look_up(db: sqlite3.Connection, scope: Scope, query: Query) -> Candidates:
@@ -61,25 +81,32 @@ def look_up(db: sqlite3.Connection, scope: Scope, query: Query) -> Candidates:
     matching = _Matching(db, ids)
     counts = {term: matching.count(_quoted(term)) for term in query_terms(query.text)[:_MOST_TERMS]}
     phrases = {_quoted(term): count for term, count in counts.items() if count}
+    asked = {term: f" {term} " for term in counts}
     for term in [term for term, count in counts.items() if not count and term[5:] and term.isalpha()]:
         # The stemmer is English, so another language's form of a word is found by its start.
-        start = f"{_quoted(term[: max(5, len(term) - 3)])}*"
-        if not is_syllable(term) and (count := matching.count(start)):
-            phrases[start] = count
+        start = term[: max(5, len(term) - 3)]
+        if not is_syllable(term) and (count := matching.count(phrase := f"{_quoted(start)}*")):
+            phrases[phrase], asked[term] = count, f" {start}"
     words = [word for word in dict.fromkeys(telling_tokens(query.text)) if not is_syllable(word)]
     found.missing = [word for word in words if counts.get(token_terms(word)[0]) == 0]
-    found.mostly_missing = len(phrases) * 2 <= len(counts)
     if phrases:
-        found.pages = _distinct(db, matching.best(phrases), query.count)
+        scored = matching.best(phrases, [*filter(matching.count, _compounds(query.text))])
+        found.pages = _by_page(db, scored, query)
+        found.weak = not any(_has_half(db, number, [*asked.values()]) for number, _ in scored[:_RUNS_A_PAGE])
     return found
+
+
+def _has_half(db: sqlite3.Connection, number: int, needles: list[str]) -> bool:
+    columns = db.execute("SELECT title, heading, body, links FROM runs WHERE rowid = ?", (number,)).fetchone()
+    terms = f" {' '.join(columns)} "
+    return 2 * sum(needle in terms for needle in needles) >= len(needles)
 
 
 class _Matching:
     def __init__(self, db: sqlite3.Connection, pages: list[int]) -> None:
         self._db = db
-        self._where = (
-            f"runs MATCH ? AND rowid BETWEEN {min(pages) << RUN_BITS} AND {(max(pages) + 1 << RUN_BITS) - 1}"
-        )
+        first, end = min(pages) << RUN_BITS, (max(pages) + 1) << RUN_BITS
+        self._where = f"runs MATCH ? AND rowid >= {first} AND rowid < {end}"
         between = "SELECT count(*) FROM pages WHERE id BETWEEN ? AND ?"
         if db.execute(between, (min(pages), max(pages))).fetchone()[0] > len(pages):
             self._where += f" AND rowid >> {RUN_BITS} IN (SELECT value FROM json_each('{pages}'))"
@@ -89,17 +116,17 @@ class _Matching:
             self._db.execute(f"SELECT count(*) FROM runs WHERE {self._where}", (phrase,)).fetchone()[0]
         )
 
-    def best(self, counts: dict[str, int]) -> list[tuple[int, float]]:
+    def best(self, counts: dict[str, int], pairs: list[str]) -> list[tuple[int, float]]:
         rare: list[str] = []
         for phrase in sorted(counts, key=counts.__getitem__):
             if not rare or sum(counts[each] for each in [*rare, phrase]) <= _SCORED:
                 rare.append(phrase)
-        where, values = self._where, [" OR ".join(counts)]
+        where, values = self._where, [" OR ".join([*counts, *pairs])]
         if common := [phrase for phrase in counts if phrase not in rare]:
             # A run can also win by having many common terms together.
-            pairs = [f"({a} AND {b})" for at, a in enumerate(common[:4]) for b in common[at + 1 : 4]]
+            together = [f"({a} AND {b})" for at, a in enumerate(common[:4]) for b in common[at + 1 : 4]]
             where += " AND +rowid IN (SELECT rowid FROM runs WHERE runs MATCH ?)"
-            values.append(" OR ".join([*rare, *pairs]))
+            values.append(" OR ".join([*rare, *together, *pairs]))
         return self._db.execute(
             f"SELECT rowid, -bm25(runs, {_WEIGHTS}) AS score FROM runs WHERE {where} "
             f"ORDER BY score DESC, rowid LIMIT {_LOOKED_AT}",
@@ -107,32 +134,45 @@ class _Matching:
         ).fetchall()
 
 
-def _distinct(db: sqlite3.Connection, scored: list[tuple[int, float]], wanted: int) -> list[Candidate]:
-    """The best runs by page. Of a text that several pages have, one copy is kept."""
-    pages: dict[int, Candidate] = {}
-    copies: dict[str, list[tuple[int, float, Run]]] = {}
-    taken: Counter[int] = Counter()
+def _by_page(db: sqlite3.Connection, scored: list[tuple[int, float]], query: Query) -> list[Candidate]:
+    """The best pages, each with its best runs. What a better page says too is left out."""
+    runs: dict[int, list[tuple[float, int]]] = {}
     for number, score in scored:
-        page = number >> RUN_BITS
-        enough = len(copies) >= _RUNS
-        if enough and len(taken) >= wanted + 2:
-            break
-        if taken[page] >= (1 if enough else _RUNS_A_PAGE):
+        runs.setdefault(number >> RUN_BITS, []).append((score, number))
+    pages = []
+    select = "SELECT id, address, facts FROM pages WHERE id IN (SELECT value FROM json_each(?))"
+    for page, address, facts in db.execute(select, (str(list(runs)),)):
+        candidate = Candidate(address, _FACTS.decode(facts))
+        scores = [score for score, _ in runs[page]]
+        support = sum(share * score / scores[0] for share, score in zip(_SUPPORT, scores[1:], strict=False))
+        candidate.weight = (1 + support) * _standing(candidate, query.text)
+        pages.append((-scores[0] * candidate.weight, len(address), address, page, candidate))
+    found: list[Candidate] = []
+    families, texts, near = set(), set(), NearCopies()
+    for *_, page, candidate in sorted(pages, key=lambda each: each[:4]):
+        if (family := family_of(candidate.address)) in families:
             continue
-        run = _RUN.decode(db.execute("SELECT run FROM runs WHERE rowid = ?", (number,)).fetchone()[0])
-        if page not in pages:
-            address, facts = db.execute("SELECT address, facts FROM pages WHERE id = ?", (page,)).fetchone()
-            pages[page] = Candidate(address, _FACTS.decode(facts))
-        same = copies.setdefault(f"{run.entry} {run.path[-1:]} {_LINK_TARGET.sub('', run.text)}", [])
-        if not same:
-            taken[page] += 1
-        same.append((page, score, run))
-    for same in copies.values():
-        page, _, run = min(same, key=lambda copy: _preference(pages[copy[0]]))
-        pages[page].runs.append((same[0][1], run))
-    return [page for page in pages.values() if page.runs]
+        for score, number in runs[page][: max(_RUNS_A_PAGE - len(found), _FEWEST_RUNS)]:
+            run = _RUN.decode(db.execute("SELECT run FROM runs WHERE rowid = ?", (number,)).fetchone()[0])
+            if (text := (run.entry, run.path[-1:], without_links(run.text))) not in texts:
+                texts.add(text)
+                candidate.runs.append((score, run))
+        if candidate.runs and near.admits(candidate.runs[0][1].text):
+            families.add(family)
+            found.append(candidate)
+        if len(found) >= query.count + _SPARE_PAGES:
+            break
+    return found
 
 
-def _preference(page: Candidate) -> tuple[bool, int, str]:
-    """Sites fill the gaps of a translation with the original, so the copy under its own language is best."""
-    return f"/{page.facts.language}/" not in page.address, len(page.address), page.address
+def _standing(page: Candidate, question: str) -> float:
+    """What a page is worth whatever its words."""
+    standing = 1.0
+    if _HISTORY.search(page.address[-80:]) and not _ASKS_FOR_HISTORY.search(question):
+        standing *= _OF_HISTORY
+    if locale := locale_of(page.address):
+        # A question in a translation's language wins by its words. Names and code match all alike, and
+        # sites fill the gaps of a translation with the original.
+        standing *= 1.0 if locale == "en" or not question.isascii() else _OF_TRANSLATION
+        standing *= 1.0 if (page.facts.language or locale).lower().startswith(locale) else _OF_TRANSLATION
+    return standing

@@ -18,6 +18,7 @@ from ..runtime import Runtime
 from ..sources.targets import parse_target
 from ..store import pages
 from ..store.database import Schema
+from ..store.pages import PageKey
 from .index import remove
 from .schema import SCHEMA
 from .scope import is_under, is_web
@@ -58,8 +59,10 @@ class Library:
         named = [Source(source=prefix, kind="site", complete=bool(ended)) for prefix, ended in sites]
         named += [Source(source=path, kind="folder") for (path,) in folders]
         named.sort(key=lambda source: len(source.source))
-        rows = await self._rows(SCHEMA, "SELECT address, bytes, indexed_at FROM pages WHERE problem IS NULL")
-        rows += await self._rows(pages.SCHEMA, "SELECT url, length(document), checked_at FROM pages")
+        rows = await self._rows(SCHEMA, "SELECT address, bytes, read_at FROM pages WHERE problem IS NULL")
+        rows += await self._rows(
+            pages.SCHEMA, "SELECT url, length(document), checked_at FROM pages WHERE url != ''"
+        )
         found: dict[str, Source] = {}
         counted = set()
         for address, size, moment in rows:
@@ -97,10 +100,16 @@ class Library:
 
     async def _erase(self, prefixes: set[str] | None) -> int:
         def meant(address: str) -> bool:
-            return prefixes is None or any(is_under(address, prefix) for prefix in prefixes)
+            return prefixes is None or address in gone or any(is_under(address, at) for at in prefixes)
 
         def from_store(db: sqlite3.Connection) -> None:
-            gone.update(url for (url,) in db.execute("DELETE FROM pages WHERE meant(url) RETURNING url"))
+            # An address that redirected is known only by its key.
+            keys = {PageKey(at, form).digest for at in prefixes or () for form in ("readable", "full", "raw")}
+            db.create_function("asked", 1, keys.__contains__)
+            delete = "DELETE FROM pages WHERE meant(url) OR asked(key) RETURNING url"
+            gone.update([url for (url,) in db.execute(delete) if url])
+            if gone:
+                db.execute("DELETE FROM pages WHERE url = ''")  # Work in progress on a video names no source.
 
         def from_index(db: sqlite3.Connection) -> None:
             gone.update(remove(db, ("meant(address)", [])))
@@ -124,7 +133,7 @@ class Library:
             database = self._rt.database(schema)
             if os.path.exists(database.path) and not await database.write(partial(_shred, delete, meant)):
                 raise WebpithError(
-                    f"Another process is reading {database.path}, so deleted text is still in it. Run this again.",
+                    f"Deleted text is still in {database.path}, as another process reads it. Run this again.",
                     Kind.STORAGE,
                 )
         return len(gone)

@@ -40,7 +40,7 @@ class Run(Struct, frozen=True, array_like=True):
     cut: bool
     """It ends inside a code block."""
     links: bool
-    """It is a list of links, which names subjects but explains none."""
+    """It is a list of links or a bare heading, which names subjects but explains none."""
 
 
 def rows_of(document: Document) -> list[Row]:
@@ -60,12 +60,12 @@ def rows_of(document: Document) -> list[Row]:
             body,
             tuple(step[:200] for step in first.path),
             mark_at(document, first.start),
-            first.entry and first.entry.name,
+            first.entry.name if first.entry else None,
             (first.entry and anchors.get(first.entry.start)) or anchors.get(first.part),
             _header(text, first),
             text[first.block : first.block + 80].partition("\n")[0] if inside else None,
             bool(last.kind == "code" and last.whole and text[last.end : last.whole[1]][:200].strip()),
-            _is_links(body),
+            last.kind == "heading" or _is_links(body),
         )
         names = (*run.path, run.entry or "", (run.mark or "") if document.kind == "github" else "")
         # The innermost name says most about a run; those further up count as the page's title does.

@@ -17,13 +17,13 @@ SCHEMA = Schema(
                 rules TEXT NOT NULL,
                 audience INTEGER NOT NULL,
                 version TEXT NOT NULL,
-                indexed_at REAL NOT NULL,
+                read_at REAL NOT NULL,
                 bytes INTEGER NOT NULL,
                 facts BLOB NOT NULL,
                 problem TEXT,
                 UNIQUE (address, rules)
             )""",
-            "CREATE INDEX pages_by_age ON pages (indexed_at, bytes)",
+            "CREATE INDEX pages_by_age ON pages (read_at, bytes)",
             """CREATE VIRTUAL TABLE runs USING fts5 (
                 title, heading, body, links, run UNINDEXED, tokenize = "ascii tokenchars '_'"
             )""",

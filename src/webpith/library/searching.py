@@ -16,7 +16,7 @@ from .lookup import Candidates, look_up
 from .schema import SCHEMA
 from .scope import Scope
 
-_SECONDS_TO_OFFER = 2
+_SECONDS_TO_OFFER = 1
 
 
 async def search_within(rt: Runtime, query: Query, within: str | None, tokens: int | None) -> SearchResult:
@@ -45,6 +45,10 @@ async def search_within(rt: Runtime, query: Query, within: str | None, tokens: i
         notes.insert(
             0, f"in {counted(found.searched, 'page')} {f'of {scope.prefix}' if place else 'read before'}"
         )
+    if isinstance(place, str) and found.searched == 1 and place.rstrip("/").count("/") > 2:
+        notes.append("for more pages, search within a shorter address")
+    if found.weak:
+        notes.append("weak match: no passage found has half of the query's words")
     if found.missing:
         notes.append(f"none has: {', '.join(found.missing[:8])}")
     return SearchResult(
@@ -60,10 +64,10 @@ def _hits(found: Candidates, query: Query, tokens: int | None) -> list[Hit]:
 
 async def offer(rt: Runtime, query: Query) -> str | None:
     with suppress(WebpithError):
-        async with deadline(_SECONDS_TO_OFFER * 2):
+        async with deadline(_SECONDS_TO_OFFER * 3):
             scope = Scope.of(rt, None)
             await fill_from_store(rt, scope, _SECONDS_TO_OFFER)
             found = await rt.database(SCHEMA).read(lambda db: look_up(db, scope, query))
-            if found.pages and not found.mostly_missing:
+            if found.pages and not found.weak:
                 return "Pages that were read before match this query: search again with provider local."
     return None

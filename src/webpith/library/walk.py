@@ -55,7 +55,7 @@ def walk(root: Path, *, pdf_only: bool) -> Listing:
         entries += len(children)
         if entries > MAX_ENTRIES or len(found.versions) > MAX_FILES:
             raise WebpithError(
-                f"{root} holds over {MAX_FILES:,} documents or {MAX_ENTRIES:,} files. Name a folder inside it.",
+                f"{root} holds over {MAX_FILES:,} documents or {MAX_ENTRIES:,} files. Name a part of it.",
                 Kind.TOO_LARGE,
             )
     return found

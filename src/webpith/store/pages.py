@@ -63,6 +63,7 @@ class Kept(Struct, frozen=True):
     cursor: Cursor
     variant: str
     rules: str
+    read_at: float
     validators: dict[str, str]
     document: Document | None
 
@@ -137,12 +138,13 @@ class Pages:
             highest = connection.execute("SELECT total(seq) FROM sqlite_sequence").fetchone()[0]
             same_file = there[0] == key if there else highest >= last
             rows = connection.execute(
-                "SELECT id, key, variant, rules, validators, document FROM pages WHERE id > ? ORDER BY id LIMIT ?",
+                "SELECT id, key, variant, rules, checked_at, validators, document FROM pages "
+                "WHERE id > ? ORDER BY id LIMIT ?",
                 (last if same_file else 0, most),
             )
             return [
-                Kept((number, digest), variant, rules, msgspec.json.decode(checks), decode_document(data))
-                for number, digest, variant, rules, checks, data in rows
+                Kept((number, digest), variant, rules, at, msgspec.json.decode(checks), decode_document(data))
+                for number, digest, variant, rules, at, checks, data in rows
             ]
 
         return await self.database.attempt(select) or []

@@ -21,8 +21,8 @@ _NOT_TEXT = re.compile(
 _COPIES = re.compile(r"/(?:_sources|_static|_images|cdn-cgi)/|/llms-(?:full|small|ctx[\w-]*)\.txt$")
 # Parameters that say where a visitor came from, or how to show the same text.
 _NOISE = re.compile(
-    r"(?:utm_\w+|[a-z]{1,2}clid|ref|ref_src|highlight|sid|\w*sess(?:ion)?_?id|session|sort|order(?:by)?|"
-    r"replytocom|share|print|printable)(?:=|$)|C=[NMSD]\b|O=[AD]$",
+    r"(?:utm_\w+|[a-z]{1,2}clid|ref_src|highlight|sort|orderby|replytocom|print|printable)(?:=|$)|"
+    r"(?:sid|\w*sess\w*)=[\w-]{16}|C=[NMSD]\b|O=[AD]$",
     re.I,
 )
 _LONGEST = 1000

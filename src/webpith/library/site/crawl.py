@@ -1,6 +1,7 @@
 """Working through a site's frontier: download, read, store, index, and note the links."""
 
 import asyncio
+import math
 import sqlite3
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
@@ -16,12 +17,12 @@ from ...runtime import Runtime
 from ...sources import web
 from ...sources.convert import convert
 from ...store.pages import PageKey
-from ..filling import reason_of, seconds_to_fill, side_by_side
-from ..index import Entry, Index, facts_of, remove, rows_for, version_of
+from ..filling import reason_of, side_by_side
+from ..index import Entry, Index, facts_of, known_as, remove, rows_for
 from ..scope import PUBLIC
-from .addresses import on_site, page_address, plain
+from .addresses import on_site, page_address
 from .frontier import Frontier, Role, State, is_page
-from .listings import linked_pages, sitemap_addresses
+from .listings import LARGEST_SITEMAP, linked_pages, sitemap_addresses
 from .manners import Manners
 from .sites import Site
 
@@ -47,15 +48,18 @@ class Crawl:
         self._index = Index(rt, site.prefix)
         self._busy = self._failures = 0
         self._moved = asyncio.Event()
+        self._halt: Halt | None = None
         self.in_hand: dict[str, web.Download] = {}
         """Replies that were received before the crawl began."""
 
     async def run(self) -> None:
         await side_by_side(self._work)
+        if self._halt:
+            raise self._halt
 
     async def _work(self) -> None:
         frontier = self._frontier
-        while (row := frontier.take()) or self._busy:
+        while not self._halt and ((row := frontier.take()) or self._busy):
             if not row:
                 self._moved.clear()
                 await self._moved.wait()
@@ -74,10 +78,10 @@ class Crawl:
     async def _visit(self, address: str, role: Role, state: State) -> None:
         if not self._manners.allows(address):
             return await self._settle(address, "forbidden", drop=True)
-        if address not in self.in_hand:
-            if not self._busy > 1 and (wait := self._manners.wait) > seconds_to_fill():
-                raise Halt(f"The site asks us to wait {wait:.0f} s", Kind.QUOTA, retry_after=wait)
-            await self._manners.take_turn()
+        if address not in self.in_hand and not await self._manners.take_turn():
+            wait = self._manners.wait
+            self._halt = Halt(f"The site asks us to wait {math.ceil(wait)} s", Kind.QUOTA, retry_after=wait)
+            return None
         try:
             entry = await (self._page(address, role) if is_page(role) else self._listing(address, role))
         except WebpithError as error:
@@ -98,7 +102,7 @@ class Crawl:
         self._failures += 1
         await self._settle(address, "again" if state == "waiting" else "later", reason_of(error))
         if self._failures >= _FAILURES_IN_A_ROW:
-            raise Halt(
+            self._halt = Halt(
                 f"The site keeps failing ({reason_of(error)})", error.kind, retry_after=error.retry_after
             )
 
@@ -128,7 +132,9 @@ class Crawl:
     async def _listing(self, address: str, role: Role) -> None:
         prefix = self._site.prefix
         async with _patience():
-            response = await self._rt.http.send(Request("GET", address), redirects=False)
+            response = await self._rt.http.send(
+                Request("GET", address), redirects=False, limit=LARGEST_SITEMAP
+            )
         run = self._rt.workers.light.run
         if target := moved_to(response):
             self._frontier.add(filter(None, [on_site(target, prefix)]), role)
@@ -150,14 +156,16 @@ class Crawl:
         """The page's new entry; False if the index has this text already; None if it has none to index."""
         rt, prefix = self._rt, self._site.prefix
         key = PageKey(address, rules=self._site.rules)
-        known = await self._index.database.read(lambda db: version_of(db, address, key.rules))
+        indexed = await self._index.database.read(lambda db: known_as(db, address, key.rules))
+        known = indexed.version if indexed and indexed.audience == PUBLIC else None
         # A reply without a body has no links, so it is asked for only where an earlier crawl noted them.
         stored = await rt.pages.get(key) if known and role == "known" else None
         stored = stored if stored and stored.document.revision == known else None
         async with _patience():
             got = self.in_hand.pop(address, None)
             got = got or await web.get_once(rt, address, stored.validators if stored else {}, redirects=False)
-            if plain(moved_to(got.response) or "") == address:  # It sets a cookie first.
+            # A redirect to what is the same address to us sets a cookie, or adds www.
+            if on_site(moved_to(got.response) or "", prefix) == address:
                 got = await web.get_once(rt, address, {})
         response = got.response
         if stored and response.status == 304:
@@ -169,7 +177,7 @@ class Crawl:
             raise await web.refusal(rt, got)
         if got.cut:
             raise WebpithError("The connection broke.", Kind.NETWORK)
-        if got.form in ("binary", "video", "image") or plain(response.url) != address:
+        if got.form in ("binary", "video", "image") or on_site(response.url, prefix) != address:
             return None
         # Links come first: a page with no text of its own, such as a frameset, still leads to others.
         if got.form in ("html", "markdown"):

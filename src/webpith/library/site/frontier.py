@@ -80,7 +80,7 @@ class Frontier:
             # A site that was forgotten meanwhile gets no rows.
             db.executemany(
                 "INSERT INTO frontier SELECT id, ?2, ?3, ?4, ?5 FROM sites WHERE id = ?1 "
-                "ON CONFLICT (site, address) DO UPDATE SET state = excluded.state, problem = excluded.problem",
+                "ON CONFLICT (site, address) DO UPDATE SET state = ?4, problem = ?5",
                 rows,
             )
 
@@ -95,4 +95,4 @@ def _limits(address: str, role: Role) -> list[tuple[str, int]]:
     if not is_page(role):
         return [("sitemaps", MAX_SITEMAPS)]
     path, query, _ = address.partition("?")
-    return [("pages", MAX_PAGES), *[(f"variants of {path}", MAX_VARIANTS)] * bool(query and role == "link")]
+    return [("pages", MAX_PAGES), *[(f"variants of {path}", MAX_VARIANTS)] * bool(query and role != "listed")]

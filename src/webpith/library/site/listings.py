@@ -10,7 +10,7 @@ from urllib.parse import urljoin
 from ...readers.sniff import Form
 from .addresses import on_site, page_address
 
-_LARGEST_SITEMAP = 50 << 20  # The protocol's own limit.
+LARGEST_SITEMAP = 50 << 20  # The protocol's own limit.
 _LOCATION = re.compile(r"<(?:(?!image:|video:)\w+:)?loc>\s*(?:<!\[CDATA\[)?\s*([^<\s]+?)\s*(?:\]\]>)?\s*</")
 _MARKDOWN_LINK = re.compile(r"\]\(<?([^\s()<>]+)|(https?://[^\s()<>\"'`\]]*[\w/])")
 
@@ -21,7 +21,7 @@ def sitemap_addresses(body: bytes, prefix: str) -> tuple[list[str], list[str]]:
     """The pages under `prefix`, and the site's further sitemaps."""
     if body.startswith(b"\x1f\x8b"):
         with suppress(zlib.error):
-            body = zlib.decompressobj(zlib.MAX_WBITS | 16).decompress(body, _LARGEST_SITEMAP)
+            body = zlib.decompressobj(zlib.MAX_WBITS | 16).decompress(body, LARGEST_SITEMAP)
     text = body.decode("utf-8-sig", errors="replace")
     # Only entities that end in a semicolon: "&copy=1" is a parameter.
     urls = [re.sub(r"&#?\w+;", lambda found: html.unescape(found[0]), url) for url in _LOCATION.findall(text)]

@@ -10,6 +10,7 @@ from ...errors import Kind, WebpithError
 from ...net.failures import status_error
 from ...net.messages import Request
 from ...runtime import Runtime
+from ..filling import seconds_to_fill
 
 AGENT = "webpith"
 _ROBOTS_BYTES = 512 << 10  # RFC 9309 asks that at least 500 KiB be read.
@@ -37,7 +38,7 @@ async def read_robots(rt: Runtime, origin: str) -> str:
 
 def forbidden(url: str) -> WebpithError:
     return WebpithError(
-        f"The site's robots.txt forbids crawling {url}. Fetch single pages, or search the web with its domain.",
+        f"The site's robots.txt forbids crawling {url}. Fetch single pages, or search the web.",
         Kind.BLOCKED,
     )
 
@@ -59,10 +60,14 @@ class Manners:
     def wait(self) -> float:
         return max(self.not_before - time.time(), 0)
 
-    async def take_turn(self) -> None:
+    async def take_turn(self) -> bool:
+        """False, without waiting, if the turn would come too late for this call."""
         while wait := self.wait:
+            if wait > seconds_to_fill():
+                return False
             await asyncio.sleep(wait)
         self.not_before = time.time() + self._gap
+        return True
 
     def slow_down(self, retry_after: float | None) -> None:
         self._gap = min(max(self._gap * 2, _FIRST_GAP), _LONGEST_PAUSE)

@@ -2,12 +2,13 @@
 
 import sqlite3
 import time
+from itertools import starmap
 
 import msgspec
 from msgspec import Struct
 
 from ..filling import counted, unread_note
-from ..index import version_of
+from ..index import known_as
 from ..scope import is_under
 from .addresses import origin_of
 from .frontier import Frontier, is_page
@@ -52,18 +53,16 @@ def is_current(db: sqlite3.Connection, site: Site) -> bool:
 
 def covering(db: sqlite3.Connection, asked: str, prefix: str, rules: str) -> Site | None:
     """A site whose whole crawl reached `asked`, and so all that a crawl from there would."""
-    if not any(version_of(db, asked + end, rules) for end in ("", "/", "index.html", "/index.html")):
+    forms = [asked + end for end in ("", "/", "index.html", "/index.html")]
+    if not (start := next((form for form in forms if known_as(db, form, rules)), None)):
         return None
-    limited = "SELECT 1 FROM frontier WHERE site = ? AND state = 'over'"
-    for row in db.execute("SELECT * FROM sites WHERE rules = ?", (rules,)).fetchall():
-        site = Site(*row)
-        if (
-            is_under(prefix, site.prefix)
-            and is_current(db, site)
-            and not db.execute(limited, row[:1]).fetchone()
-        ):
-            return site
-    return None
+    rows = db.execute(
+        "SELECT sites.* FROM sites JOIN frontier ON site = id WHERE rules = ? AND address = ? "
+        "AND NOT EXISTS (SELECT 1 FROM frontier WHERE site = id AND state = 'over')",
+        (rules, start),
+    )
+    wider = (site for site in starmap(Site, rows.fetchall()) if is_under(prefix, site.prefix))
+    return next((site for site in wider if is_current(db, site)), None)
 
 
 def begin(db: sqlite3.Connection, asked: str, rules: str, prefix: str, robots: str) -> Site:
@@ -76,11 +75,13 @@ def begin(db: sqlite3.Connection, asked: str, rules: str, prefix: str, robots: s
         (asked, rules, prefix, robots, time.time()),
     ).fetchone()
     db.executemany(
-        "INSERT INTO frontier VALUES (?, ?, ?, 'waiting', NULL)",
+        "INSERT INTO frontier VALUES (?, ?, ?, ?, ?)",
         [
-            (row[0], address, "known" if state == "done" else role)
-            for address, role, state, _ in rows
-            if is_page(role) and state != "over" and not (role == "known" and state == "failed")
+            (row[0], address, role, state, why)
+            if state == "over"
+            else (row[0], address, "known" if state == "done" else role, "waiting", None)
+            for address, role, state, why in rows
+            if is_page(role) and not (role == "known" and state == "failed")
         ],
     )
     return Site(*row)

@@ -3,7 +3,7 @@
 import sqlite3
 from urllib.parse import urlsplit
 
-from ...calls import stage
+from ...calls import deadline, stage
 from ...errors import Kind, WebpithError
 from ...runtime import Runtime
 from ...sources import web
@@ -18,6 +18,7 @@ from .frontier import Frontier
 from .manners import Manners, forbidden, read_robots
 
 _MOST_REDIRECTS = 6
+_SECONDS_TO_START = 20
 _GO_ON = "ask again to go on"
 
 
@@ -116,7 +117,8 @@ class _Filling:
         return Crawl(self._rt, site, self._frontier, Manners(site.robots, site.not_before))
 
     async def _begin(self) -> tuple[sites.Site, Crawl]:
-        start, manners, got = await self._find_start()
+        async with deadline(_SECONDS_TO_START):
+            start, manners, got = await self._find_start()
         self.prefix = prefix = self.prefix if is_under(start, self.prefix) else prefix_of(start)
         folders = dict.fromkeys([f"{prefix.rstrip('/')}/", f"{origin_of(prefix)}/"])
         declared = list(filter(None, (on_site(url, prefix) for url in manners.sitemaps)))
