@@ -10,7 +10,7 @@ import argparse
 from pathlib import Path
 
 from webpith.readers.html import network
-from webpith.readers.html.features import describe
+from webpith.readers.html.features import describe, name_words
 from webpith.readers.html.page import load
 
 from .labels import label
@@ -27,7 +27,7 @@ def main() -> None:
     for sample in development_pages(arguments.wcxb):
         source = load(sample.html, sample.url)
         if sample.truth and source.layout.blocks and not source.recovered:
-            features = describe(source.layout, source.metadata, sample.url)
+            features = describe(source.layout, name_words(source.layout), source.metadata, sample.url)
             labels = label([block.text for block in source.layout.blocks], sample.truth)
             examples.append((sample.fold, Example(sample.domain, features, *labels)))
     targets = {None: Path(network.__file__).with_name(network.WEIGHTS_FILE)}

@@ -3,7 +3,7 @@
 import numpy as np
 
 from .blocks import Layout
-from .features import describe
+from .features import describe, name_words
 from .metadata import Metadata
 from .network import Weights, chances, shipped_weights
 from .structure import complete
@@ -16,10 +16,11 @@ MOST_BLOCKS = 50_000
 def choose(layout: Layout, metadata: Metadata, url: str, weights: Weights | None = None) -> list[bool]:
     if len(layout.blocks) > MOST_BLOCKS:
         return [True] * len(layout.blocks)
-    features = describe(layout, metadata, url)
+    names = name_words(layout)
+    features = describe(layout, names, metadata, url)
     odds = chances(features, weights or shipped_weights())
     kept: list[bool] = (odds >= _threshold(odds, features.size)).tolist()
-    complete(kept, layout, metadata, url)
+    complete(kept, layout, names, metadata, url)
     return kept
 
 

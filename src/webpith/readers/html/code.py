@@ -28,6 +28,11 @@ def clean_code(body: Element) -> None:
             block = element.wrap_children(Element("pre"))
             element.tag = "div" if element.tag != "td" else "td"
             block.remove(".blob-num")
+    for element in list(body.iter_elements("code")):
+        style = element.attr("style") or ""
+        is_block = "pre" in style or "language-" in (element.attr("class") or "")
+        if is_block and not element.closest("pre, p") and "\n" in element.text.strip():
+            element.wrap(Element("pre"))
     blocks = list(body.iter_elements("pre"))
     if not blocks:
         return
@@ -74,7 +79,8 @@ def _clean(block: Element) -> None:
 def _pieces(block: Element) -> Iterator[str]:
     """The text of a block whose lines are elements. A line ends once, however many things end it."""
     stack: list[tuple[Iterator[Node], bool]] = [(iter(block), False)]
-    fresh = True  # Nothing is on the current line yet.
+    written = False  # There is text on the current line.
+    ended = True  # A line break has come since the last line element opened.
     owed = False  # A line element has closed, and no line break has come since.
     while stack:
         for node in stack[-1][0]:
@@ -83,18 +89,18 @@ def _pieces(block: Element) -> Iterator[str]:
                 text = "\n"
             elif isinstance(node, Element):
                 is_line = _is_line(node)
-                if is_line and (owed or (not fresh and node.tag in _LINES)):
+                if is_line and (owed or (written and node.tag in _LINES)):
                     yield "\n"
-                    fresh, owed = True, False
-                if is_line:
-                    fresh = False if not len(node) else fresh
+                    written = owed = False
+                ended = ended and not is_line  # Even an empty line element takes a line.
                 stack.append((iter(node), is_line))
                 break
             if text:
                 yield "\n" + text if owed and not text.lstrip(" ").startswith("\n") else text
-                fresh, owed = text.endswith("\n"), False
+                ended = text.endswith("\n")
+                written, owed = not ended, False
         else:
-            owed = (stack.pop()[1] and not fresh) or owed
+            owed = (stack.pop()[1] and not ended) or owed
 
 
 def _is_line(element: Element) -> bool:

@@ -52,7 +52,12 @@ class Features(Struct):
     """Blocks with the same number sit under the same chain of tags and classes."""
 
 
-def describe(layout: Layout, metadata: Metadata, url: str) -> Features:
+def name_words(layout: Layout) -> Words:
+    """The words of each box's tag, class, id and role."""
+    return split_words([f"{box.tag} {box.names[:120]}" for box in layout.boxes], camel_case=True)
+
+
+def describe(layout: Layout, names: Words, metadata: Metadata, url: str) -> Features:
     blocks, boxes, count = layout.blocks, layout.boxes, len(layout.blocks)
     texts = [block.text for block in blocks]
     counts = [(b.linked, b.links, b.bold, b.items, b.code, b.box, _KINDS.get(b.kind, 0)) for b in blocks]
@@ -72,7 +77,6 @@ def describe(layout: Layout, metadata: Metadata, url: str) -> Features:
     start = np.array([box.start for box in boxes])
     end = np.array([box.end for box in boxes])
     parent = np.array([box.parent for box in boxes])
-    names = split_words([f"{box.tag} {box.names[:120]}" for box in boxes], camel_case=True)
     opens = (end > start) & ((start != start[parent]) | (end != end[parent]))
     opens[0] = True
     region_of = opens.cumsum() - 1

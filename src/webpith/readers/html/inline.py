@@ -5,7 +5,7 @@ Each function takes an element and the Markdown of its children.
 
 import re
 
-from turbohtml import Element
+from turbohtml import Element, Node, Text
 
 from .outline import unmarked
 
@@ -77,8 +77,14 @@ def code(element: Element, text: str) -> str:
     if "\n" in text:
         return "  \n".join(_code_span(line.strip()) for line in text.splitlines() if line.strip(" \\"))
     if "[" in text or "*" in text or "`" in text or "|" in text:  # Markup means nothing inside code.
-        text = " ".join(element.text.split())
+        text = " ".join("".join(map(_plain, element.descendants)).split())
     return _code_span(text)
+
+
+def _plain(node: Node) -> str:
+    if isinstance(node, Element):
+        return {"sup": "^", "sub": "_", "br": " "}.get(node.tag, "")
+    return node.data if isinstance(node, Text) else ""
 
 
 def _code_span(text: str) -> str:

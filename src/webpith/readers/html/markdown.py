@@ -14,6 +14,7 @@ from .tables import write_table
 
 WARNINGS = ("warning", "caution", "danger", "important", "note", "tip")
 _HEADING = f":is({', '.join(HEADINGS)})"
+_PIECE = ":is(span, a, label, time)"
 _INLINE_CODE = ("code", "kbd", "samp", "tt")
 _EMPHASIS = ("b", "strong", "i", "em")
 _LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original")
@@ -25,6 +26,7 @@ def render(body: Element, base: str, url: str) -> tuple[str, list[Heading], dict
     _drop_permalinks(body)
     _lift_blocks(body)
     _label_parts(body)
+    _part_words(body)
     for picture in body.iter_elements("img"):
         if lazy := next(filter(None, map(picture.attr, _LAZY_SOURCES)), None):
             picture.attrs["src"] = lazy
@@ -71,6 +73,16 @@ def _lift_blocks(body: Element) -> None:
     body.strip_tags(
         f":is({_HEADING}, b, strong, dt) :is(b, strong), :is(i, em, dt) :is(i, em), sup sup sup, sub sub sub"
     )
+
+
+def _part_words(body: Element) -> None:
+    """Outside running text, touching elements are set apart by style, and their words must not fuse."""
+    for element in body.select(f"{_PIECE} + {_PIECE}"):
+        before = element.previous_sibling
+        if isinstance(before, Element) and not element.closest(f"p, code, dt, {_HEADING}"):
+            left, right = before.text, element.text
+            if len(left) > 1 and len(right) > 1 and (right[0].isalnum() or right[0] in "$€£("):
+                element.insert_before(Text(" "))
 
 
 def _label_parts(body: Element) -> None:

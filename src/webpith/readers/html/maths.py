@@ -33,6 +33,9 @@ def write_maths(body: Element) -> None:
             if source not in done:
                 done.update(source.iter_elements("math"))
                 wrapper = source.closest(_WRAPPER) or source
+                twin = wrapper.next_sibling
+                if isinstance(twin, Element) and twin.attr("aria-hidden") == "true":
+                    twin.extract()  # The same formula, drawn.
                 _replace(wrapper, _tex(source), source.attr("display") == "block")
         elif (kind := source.attr("type") or "").startswith("math/tex"):
             scripted = True

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import msgspec
 import numpy as np
 
+from .cues import find
 from .features import Features
 from .words import Floats, Ints
 
@@ -51,9 +52,9 @@ class Backend(NamedTuple):
 
 
 def look_up(features: Features, weights: Weights) -> Inputs:
-    words, known_words = _find(weights["word_hashes"], features.words)
-    names, known_names = _find(weights["name_hashes"], features.names)
-    topics, _ = _find(weights["topic_hashes"], features.topics)
+    words, known_words = find(weights["word_hashes"], features.words)
+    names, known_names = find(weights["name_hashes"], features.names)
+    topics, _ = find(weights["topic_hashes"], features.topics)
     return Inputs(
         features.numbers,
         np.sqrt(features.size)[:, None] / np.float32(10),
@@ -69,12 +70,6 @@ def look_up(features: Features, weights: Weights) -> Inputs:
         np.concatenate((features.around, np.zeros_like(features.around[:1]))),
         features.path,
     )
-
-
-def _find(vocabulary: Ints, hashes: Ints) -> tuple[Ints, Any]:
-    places = np.minimum(vocabulary.searchsorted(hashes), len(vocabulary) - 1)
-    known = vocabulary[places] == hashes
-    return places[known], known
 
 
 def forward(weights: Weights, page: Inputs, backend: Backend) -> Any:

@@ -18,7 +18,7 @@ _CODE = "\ufdd3"  # Opens each line of code, so that no clean-up of the Markdown
 _MARK = re.compile(f"{_OPEN}(\\d*){_CLOSE}")
 _RESERVED = re.compile("[\ufdd0-\ufdd3]")
 # What is left of elements that rendered as nothing: bare bullets, a line break's backslash, blank runs.
-_HOLLOW_LINE = re.compile(r"\n *(?:[-*]|\d+\.|#{1,6}) +(?=\n)")
+_HOLLOW_LINE = re.compile(r"\n *(?:[-*]|\d+\.|#{1,6})(?: +|(?<=#))(?=\n)")
 _DOUBLE_BREAK = re.compile(r"  \n([ >]*)\\(?:\n[ >]*\\)*(?=\n)")
 _BLANK_RUN = re.compile(r"\n\n[ \xa0\n]*\n")
 # Page text that Markdown would take for a heading or a fence, were it to open a line.

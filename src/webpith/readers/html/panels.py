@@ -2,7 +2,7 @@
 
 from turbohtml import Element, Text
 
-PANEL = "webpith-panel"
+PANEL = "tabpanel"
 """The class that marks a tab's panel for the later steps."""
 
 _TABS = "[role=tab], [data-toggle=tab], [data-bs-toggle=tab], .tabbed-labels > label, .tab-set > label"
@@ -29,7 +29,7 @@ def label_panels(body: Element) -> set[Element]:
         label = " ".join(" ".join(tab.strings).split())
         if label and len(label) < 200 and tab not in panel.ancestors:
             tab.extract()
-            panel.add_class(PANEL)
+            panel.attrs["class"] = f"{PANEL} {panel.attr('class', '')}"
             if not panel.text.lstrip().startswith(label + "\n"):
                 panel.insert(0, Element("p", None, [Element("b", None, [Text(label)])]))
     controlled = (by_id.get(element.attr("aria-controls") or "") for element in found)

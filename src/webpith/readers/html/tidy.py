@@ -52,9 +52,10 @@ def _drop_controls(body: Element) -> None:
     for element in list(body.iter_elements(("button", "noscript"))):
         text = element.text
         if element.tag == "noscript":
-            # Short ones hold a lazy image's twin or a plea for JavaScript; long ones are the page itself.
-            if not text.strip():
+            if not text.strip():  # A lazy image's twin, or a tracker.
                 element.extract()
+        elif text.lstrip()[:5].lower() in ("copy", "copy ", "copie"):
+            element.extract()
         elif element.closest("h1, h2, h3, h4, h5, h6, dt, th, summary, p, td"):
             element.tag = "span"
         elif len(text.split()) < 3 and element.attr("aria-expanded") is None:
