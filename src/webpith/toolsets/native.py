@@ -120,7 +120,7 @@ RESEARCHER = Tool(
         "max_cost": "Dollars",
         "output_schema": "",
         "input": "{data: [rows], exclusion: [rows]}",
-        **dict.fromkeys(("previous_run_id", "background", "wait", "offset", "cursor", "tokens"), ""),
+        **dict.fromkeys(("previous_run_id", "background", "wait", "offset", "limit", "cursor", "tokens"), ""),
     },
     run=later(".research:any_action"),
     group=RESEARCH,

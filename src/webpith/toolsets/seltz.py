@@ -30,6 +30,8 @@ def _next_call(action: str, arguments: Mapping[str, object]) -> str:
 async def _search(rt: Runtime, arguments: Arguments, next_call: NextCall) -> Reply:
     from .vendors import search_with
 
+    # Our filters count whole days, and Seltz can keep the time of day.
+    arguments["options"] = {n: arguments[n] for n in ("from_date", "to_date") if ":" in (arguments[n] or "")}
     arguments |= {"queries": [arguments.pop("query")], "news": arguments.pop("scope", None) == "news"}
     return await search_with(rt, "seltz", arguments, arguments.pop("api_key", None), next_call)
 

@@ -23,13 +23,23 @@ if TYPE_CHECKING:
     from ..client.facade import Client
 
 _ERROR_BYTES = 4000
-_KEY_ARGUMENT = re.compile(r"""api[ _-]?key\\*["']:[\s\["'\\]*([^\s"'\\,\]}]+)""", re.IGNORECASE)
 
 
 def switched_on(settings: Settings, tool: Tool) -> bool:
     switches = {"websearch": settings.web_search} | {folded(name): on for name, on in settings.tools.items()}
     switch = switches.get(folded(tool.switch)) or switches.get(folded(tool.name))
     return tool.on if switch is None else switch.enabled
+
+
+def _read(tool: Tool, given: Mapping[str, Any]) -> Arguments:
+    try:
+        arguments = coerce(tool.params, given)
+    except WebpithError as error:
+        if "api_key" in tool.params:  # The wrong value that the message quotes may hold the key.
+            error.args = (re.sub(r", not .*(?=\. Example)", "", str(error), flags=re.DOTALL),)
+        raise
+    remember(arguments["api_key"] or "")
+    return arguments
 
 
 class Toolbox:
@@ -70,14 +80,11 @@ class Toolbox:
 
     async def call(self, name: str, arguments: Mapping[str, Any] | str) -> Reply:
         """Run a tool on a model's arguments, as an object or as JSON text. A failure is a reply too."""
-        # Before anything can fail: a message about a wrong argument quotes it.
-        for key in _KEY_ARGUMENT.findall(str(arguments)):
-            remember(key)
         toolset = self.toolset
         try:
             tool = self._find(toolset, name)
             given = {"arguments": arguments} if isinstance(arguments, str) else arguments
-            reply = await self._run(toolset, tool, coerce(tool.params, given))
+            reply = await self._run(toolset, tool, _read(tool, given))
             return replace(reply, text=mask_secrets(reply.text))
         except WebpithError as error:
             failure = error
