@@ -7,7 +7,7 @@ import time
 import pytest
 
 from tests.support import needs
-from tests.support.faces import cli
+from tests.support.faces import call, cli, mcp_client
 from tests.support.server import Reply
 from webpith import Client, Kind, WebpithError
 
@@ -116,6 +116,30 @@ async def test_no_request_of_a_page_passes_the_guard(chromium, site, serve):
         udp.setblocking(False)
         with pytest.raises(BlockingIOError):
             udp.recv(1)
+
+
+@pytest.mark.system
+async def test_the_browser_uses_the_proxy_and_sends_nothing_of_its_own(chromium, serve, monkeypatch):
+    proxy = serve()
+    proxy["*"] = shell(
+        SHOW + "app.innerHTML += '<form><input name=email><input name=city><input name=zip></form>'"
+    )
+    monkeypatch.setenv("ALL_PROXY", proxy.url)
+    async with Client() as web:
+        assert TEXT in (await web.fetch("http://app.test/")).markdown
+    assert len(proxy.seen) == len(proxy.connections)
+    assert all(seen.target.startswith("http://app.test/") for seen in proxy.seen)
+
+
+@pytest.mark.system
+async def test_over_mcp_and_nothing_outlives_the_server(chromium, site):
+    async with mcp_client() as client:
+        assert TEXT in await call(client, "web_fetch", url=site.add("/", shell(SHOW)))
+    for _ in range(100):
+        if not browsers():
+            break
+        await asyncio.sleep(0.1)
+    assert not browsers()
 
 
 @pytest.mark.system

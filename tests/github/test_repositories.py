@@ -2,12 +2,14 @@ import asyncio
 import os
 import re
 import shlex
+import ssl
 import threading
 from pathlib import Path
 
 import pytest
+import trustme
 
-from tests.standins.github import TOKEN
+from tests.standins.github import TOKEN, GitHub
 from tests.support.faces import call, cli, mcp_client
 from tests.support.pdfs import pdf, text
 from tests.support.server import redirect
@@ -227,6 +229,18 @@ async def test_links_lead_nowhere_and_filters_do_not_run(get, github, home, tmp_
     assert (
         not any(path.is_symlink() for path in clone_of(root).rglob("*")) and not (tmp_path / "ran").exists()
     )
+
+
+async def test_git_over_tls_trusts_the_users_certificates(get, tmp_path, monkeypatch):
+    authority, tls = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert("127.0.0.1").configure_cert(tls)
+    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+    with GitHub(tmp_path / "secure", tls) as secure:
+        secure.add("acme/tools", FILES)
+        monkeypatch.setenv("GITHUB_BASE_URL", secure.url)
+        assert "certificate" in str(await failure(get("acme/tools")))
+        monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
+        assert clone_of(await get("acme/tools")).is_dir()
 
 
 async def test_git_is_not_led_past_the_guard(get, github, tools, serve):

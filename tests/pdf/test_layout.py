@@ -74,7 +74,7 @@ def test_a_hyphen_at_a_line_end_stays_in_a_compound():
         "known to all who make the cross-",
         "ing.",
     ]
-    assert "it is well-known to all who make the crossing." in read(column(72, 700, lines)).markdown
+    assert "as is well-known to all who make the crossing." in read(column(72, 700, lines)).markdown
 
 
 def test_tables_keep_their_cells():

@@ -53,6 +53,11 @@ def test_a_scanned_page_is_named_and_the_others_are_read(stamp):
     assert "No text layer on page 2: scanned" in document.notes[1]
 
 
+def test_a_slide_with_a_picture_behind_its_title_is_no_scan():
+    document = read_pdf(pdf([SCAN, text(72, 400, "Thank you", 32)]), "")
+    assert (document.markdown, document.notes) == ("[Page 1]\n\nThank you", ["PDF, 1 page."])
+
+
 def test_the_hidden_text_that_ocr_leaves_is_read():
     lines = [text(72, 700 - 12 * n, f"Line {n} of a letter that was scanned long ago.") for n in range(4)]
     hidden = [line.replace("BT", "BT 3 Tr") for line in lines]

@@ -57,8 +57,8 @@ class Repository:
 class GitHub(Server):
     """`api[path]` holds further replies of the API; a list is served in pages."""
 
-    def __init__(self, folder):
-        super().__init__()
+    def __init__(self, folder, tls=None):
+        super().__init__(tls)
         self.folder = Path(folder)
         self.repositories, self.api = {}, {}
         self.calls_left = 5000

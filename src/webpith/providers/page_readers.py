@@ -4,15 +4,15 @@ import re
 from collections.abc import Callable
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ..errors import Kind, WebpithError
 from ..model.search import Hit
 from ..net.messages import Request
-from . import exa
+from . import exa, firecrawl, jina
 from .exa.contents import contents
-from .registry import KEYS
 from .replies import decode, dig, malformed, text_at
-from .spec import Endpoint, Exchange
+from .spec import Endpoint, Exchange, Signal
 
 _JINA_FAILURE = re.compile(r"Target URL returned error \d+|CAPTCHA")
 
@@ -54,20 +54,15 @@ def _exa(url: str, full: bool) -> Exchange[Hit]:
     return found.results[0]
 
 
+_JINA = replace(
+    jina.PROVIDER.endpoint,
+    base_url="https://r.jina.ai",
+    overrides=(("jinaReaderBaseUrl", "JINA_READER_BASE_URL"),),
+    signals={"InsufficientBalanceError": Signal.CREDIT},
+)
 READERS = {
-    "firecrawl": PageReader(
-        Endpoint(name="firecrawl", base_url="https://api.firecrawl.dev", key=KEYS["firecrawl"]), _firecrawl
-    ),
-    "jina": PageReader(
-        Endpoint(
-            name="jina",
-            base_url="https://r.jina.ai",
-            overrides=(("jinaReaderBaseUrl", "JINA_READER_BASE_URL"),),
-            key=KEYS["jina"],
-            status_field="code",
-        ),
-        _jina,
-    ),
+    "firecrawl": PageReader(firecrawl.PROVIDER.endpoint, _firecrawl),
+    "jina": PageReader(_JINA, _jina),
     "exa": PageReader(exa.ENDPOINT, _exa, works_without_key=False),
 }
 """In the order in which they are tried when the user names none."""

@@ -18,7 +18,7 @@ from .pages import spell
 MOST_PAGES = 10_000
 
 _SCAN_AREA = 150_000  # Square points: a third of a sheet.
-_STAMP = 80  # Characters. A scanner or an archive adds a line this short to a picture of a page.
+_STAMP = 80  # Characters. A scanner or an archive adds a short, small line to a picture of a page.
 _OCR = "run it through OCR, such as ocrmypdf"
 _UNDECODED = re.compile("[\ufffd\ue000-\uf8ff\0-\x08\x0e-\x1f]")
 _CONTROLS = re.compile("[\0-\x09\x0b-\x1f\x7f-\x9f\xad\u2028\u2029]")
@@ -121,7 +121,8 @@ def _sorted_out(
 def _gap(rows: list[Row], pictured: bool) -> str | None:
     """Why a page cannot be read, if so."""
     text = "".join(row.text for row in rows)
-    if not text or (pictured and len(text) < _STAMP and len(rows) < 3):
+    stamp = len(text) < _STAMP and len(rows) < 3 and all(row.size < 13 for row in rows)
+    if not text or (pictured and stamp):
         return "scanned" if pictured else "empty"
     return "garbled" if len(_UNDECODED.findall(text)) > len(text) * 0.4 else None
 

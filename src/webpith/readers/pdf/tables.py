@@ -50,7 +50,11 @@ def table_at(rows: list[Row], start: int, join: Join) -> tuple[str, int] | None:
             kept, end = columns, index + 1
     if len(kept) < 2 or full < (3 if len(kept) == 2 and not rows[start].bold else 2):
         return None
-    if full < 4 and max(b[0] - a[1] for a, b in pairwise(kept)) < rows[start].size * 1.1:
+    if (
+        full < 4
+        and not rows[start].bold
+        and max(b[0] - a[1] for a, b in pairwise(kept)) < rows[start].size * 1.1
+    ):
         return None  # The stretched spaces of a few justified lines can fall under each other.
     grid = _grid(rows[start:end], kept, join)
     filled = sum(bool(cell.strip("()=+ ")) for cells in grid for cell in cells)  # A formula is no table.

@@ -40,6 +40,10 @@ _FLAGS = [
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--disable-quic",
     "--disable-background-networking",
+    # Autofill would describe each form to Google through the page's proxy. This replaces Playwright's list.
+    "--disable-features=AutofillServerCommunication,OptimizationHints,NetworkTimeServiceQuerying,Translate,"
+    "MediaRouter,PreconnectToSearch,HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,PaintHolding,"
+    "DestroyProfileOnBrowserClose,AvoidCorsURLLoaderRestartOnRedirect",
     "--disable-gpu",
     "--blink-settings=imagesEnabled=false",
 ]

@@ -124,6 +124,8 @@ class _Visit:
             except WebpithError as error:
                 if error.kind not in (Kind.NEEDS_SCRIPT, Kind.UNREADABLE):
                     raise
+                if late and error.kind is Kind.UNREADABLE:
+                    raise
                 if late:
                     reason = f" {self._gate.errors[0]}" if self._gate.errors else ""
                     raise WebpithError(f"It stayed empty in the browser too.{reason}", error.kind) from None

@@ -23,6 +23,8 @@ from .links import Link, parse_link
 PUBLIC, PRIVATE = "github", "github-private"
 """The variants in the page store. A private page may have been read with a token, or name a local path."""
 
+_STALE = "Read without the token, which GitHub refused. Renew GH_TOKEN."
+
 
 async def fetch(rt: Runtime, url: str, options: FetchOptions) -> Document | None:
     """None for an address that is an ordinary page."""
@@ -69,7 +71,7 @@ async def _read_signed_in(hub: Hub, link: Link, options: FetchOptions) -> Docume
             hub.token = None
             with suppress(WebpithError):
                 document = await _read(hub, link, options)
-                return replace(document, notes=[*document.notes, f"Read without the token. {error}"])
+                return replace(document, notes=[*document.notes, _STALE])
         elif not hub.token and error.provider == "github" and error.status in (401, 403, 404, 429):
             hub.token = await gh_token(hub)
             if hub.token:

@@ -60,7 +60,7 @@ class Cache:
         self._root = paths.expand(given) if given else paths.folder(rt.config.env, "cache") / "clones"
         self.cap = settings.max_cache_size_mb * 2**20
         # Remote callers have clones of their own, all made without a token.
-        shelf = "public" if rt.access is Access.REMOTE else "private"
+        shelf = "webpith-public" if rt.access is Access.REMOTE else "webpith-own"
         self.folder = paths.private_folder(paths.private_folder(self._root) / shelf)
         self.folder.chmod(0o700)
 
@@ -103,7 +103,7 @@ class Cache:
         clone = msgspec.structs.replace(clone, folder=str(folder))
         self.confirm(clone)
         used = clone.size
-        for other in self._clones("p*/*@*"):
+        for other in self._clones("webpith-*/*@*"):
             if other.folder == clone.folder:
                 continue
             same = (other.url, other.ref, Path(other.folder).parent) == (clone.url, clone.ref, self.folder)

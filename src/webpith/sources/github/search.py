@@ -15,7 +15,8 @@ from msgspec import Struct
 LARGEST_FILE = 2 << 20
 
 _FILES = 24
-_PIECES = 40
+_PIECES = 12
+_WEAKEST = 0.6  # Of the best piece's score.
 _PIECE_BYTES = 3000
 _MOST_WORDS = 12
 _MADE_OR_BORROWED = re.compile(
@@ -112,6 +113,7 @@ def search(paths: list[str], read: Callable[[str], bytes], query: str) -> list[P
                 label = path if len(stretch) == len(body) else f"{path}#L{line}-L{last}"
                 pieces.append(((score + name) * _standing(path), path, label, stretch))
     best = sorted(pieces, key=lambda piece: -piece[0])[:_PIECES]
+    best = [piece for piece in best if piece[0] >= best[0][0] * _WEAKEST]
     return [Piece(path, label, stretch.decode(errors="replace")) for _, path, label, stretch in best]
 
 
