@@ -1,7 +1,8 @@
 """What reaches the agent later: the end of a research run, and a search that a person approved."""
 
-import json
+import re
 
+import httpx2
 import pytest
 
 from tests.support.processes import wait_until
@@ -47,18 +48,22 @@ def test_watching_resumes_after_a_restart(pi, exa):
     assert run in notice and "failed" in notice
 
 
-def test_websearch_hands_over_only_what_was_approved(pi):
-    """The page has its own tests. Here a script ends the command as a person's choice would."""
-    real, asked = (pi.bin / "webpith").read_text().splitlines()[1], pi.user / "asked"
-    review = f"printf '%s\\n' \"$@\" > {asked}; echo 'Review at http://127.0.0.1:1/secret' >&2"
-    choice = "case $* in *tides) echo 'Approved words';; *) echo 'error: Cancelled.' >&2; exit 1;; esac"
-    pi.add_program("webpith", f'[ "$1" = search ] || {real}\n{review}\n{choice}')
+def review(rpc, command):
+    """Acts on the page that `command` opens, as its script does."""
+    origin, secret = re.search(r"(http://[\d.:]+)/(\S+)/", rpc.command(command)).groups()
+    url, headers = f"{origin}/{secret}/actions", {"Origin": origin}
+    return lambda action, **more: httpx2.post(url, json={"action": action, **more}, headers=headers).text
+
+
+def test_websearch_hands_over_only_what_was_approved(pi, exa):
     with pi.rpc() as rpc:
-        assert "http://127.0.0.1:1/secret" in rpc.command("/websearch")
-        wait_until(lambda: "Cancelled." in rpc.shown("notify", "message"))
+        review(rpc, "/websearch")("cancel")
+        wait_until(lambda: "cancelled" in rpc.shown("notify", "message")[-1])
         assert not pi.model.requests
-        rpc.command("/websearch -spring tides, neap $(id)")
+        act = review(rpc, "/websearch -spring tides, neap $(id)")
+        wait_until(lambda: "Page 1 on" in act("stay") and len(exa.sent("/search")) == 2)
+        act("approve", text="Approved words [1].", numbers=[1])
         wait_until(lambda: pi.model.requests, 60)
-    words = ["search", "--workflow", "summary-review", "--also=neap $(id)", "--", "-spring tides"]
-    assert asked.read_text().splitlines() == words
-    assert "Approved words" in json.dumps(pi.model.said("user"))
+    assert {body["query"] for body in exa.sent("/search")} == {"-spring tides", "neap $(id)"}
+    (message,) = pi.model.said("user")
+    assert "Approved words [1]." in message and "site2.example" not in message

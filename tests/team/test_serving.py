@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx2
 import pytest
 
+from tests.standins.exa import Exa
 from tests.support.faces import call, cli
 from tests.support.processes import wait_until
 from tests.support.server import Reply
@@ -104,3 +105,14 @@ def test_a_second_signal_stops_at_once(site):
 def test_a_port_in_use_is_named(site):
     done = cli("mcp", "--http", site.host)
     assert done.returncode == 1 and f"Cannot listen on {site.host}" in done.stderr
+
+
+def test_a_review_is_never_opened_for_a_remote_client():
+    exa = Exa()
+    call = {"name": "web_search", "arguments": {"query": "tides", "workflow": "summary-review"}}
+    try:
+        with team_server(**exa.env, WEBPITH_PROVIDERS="exa") as team:
+            text = text_of(post(team.url, request("tools/call", call)))
+    finally:
+        exa.close()
+    assert "no review page" in text and "tides" in text
