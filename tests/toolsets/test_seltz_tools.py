@@ -1,7 +1,10 @@
 import json
+from contextlib import closing
 
 import pytest
 
+from tests.standins.search_keyed import SELTZ
+from tests.standins.search_server import StandIn
 from tests.support.server import Reply
 from tests.toolsets.calling import GUIDE
 
@@ -34,6 +37,18 @@ async def test_search_sends_every_parameter(seltz, tools):
     text = await tools("seltz").text("seltz_search", **arguments)
     assert seltz.seen[0].json.items() >= arguments.items()
     assert "https://a.org/news · 2026-03-15" in text and "Ferries go electric." in text
+
+
+async def test_the_strict_stand_in_takes_both_tools_calls(tools, monkeypatch):
+    with closing(StandIn(SELTZ)) as server:
+        for name, value in server.env.items():
+            monkeypatch.setenv(name, value)
+        served, filters = tools("seltz"), {"from_date": "2026-03-01T08:00:00+02:00", "max_results": 2.0}
+        found = await served.text(
+            "seltz_search", query="q", scope="news", include_domains="example.org", **filters
+        )
+        answer = await served.text("seltz_answer", query="q", model="seltz-base", include_content=True)
+    assert "example.org/backoff" in found and "Double the wait" in answer
 
 
 async def test_answer_shows_source_text_only_when_asked(seltz, tools):

@@ -18,6 +18,10 @@ async def test_with_a_key_exas_options_are_offered_and_shown(exa, tools):
     for tool in ("web_search", "web_answer"):
         assert "options" in served.schemas[tool]["properties"]
         assert '{"n": 7}' in await served.text(tool, query="q", options={"outputSchema": schema})
+    exa.add_page("https://a.org/home", "Home")
+    exa.add_page("https://a.org/home/docs", "The docs")
+    text = await served.text("web_search", query="q", count=1, options={"contents": {"subpages": 1}})
+    assert "(subpage of [1]) docs" in text
 
 
 async def test_a_long_result_is_paged_within_the_budget(exa, tools):

@@ -1,6 +1,7 @@
 """Research runs on Exa's Agent API."""
 
 import builtins
+import time
 from collections.abc import AsyncIterator, Iterable, Mapping
 from contextlib import suppress
 from typing import Any, TypeVar
@@ -47,6 +48,7 @@ class Research:
         **arguments: Any,
     ) -> Run:
         """Start a run and wait for it, unless `background`. `on_event` is given each event once."""
+        began = time.monotonic()
         given = coerce(tables.START, {"query": query, **arguments})
         for name, more in (("rows", rows), ("exclude", exclude)):
             if more:
@@ -66,7 +68,7 @@ class Research:
             if not waits:
                 return replace(follower.run, notes=given.notes)
             stage(f"Started {follower.run.id}. It goes on if this wait ends.", must_see=True)
-            return await self._wait(follower, given)
+            return await self._wait(follower, given, began)
         finally:
             await follower.aclose()
 
@@ -74,6 +76,7 @@ class Research:
         self, run_id: str, *, wait: bool = False, on_event: OnEvent | None = None, **arguments: Any
     ) -> Run:
         """A run as it is now; with `wait` or a `timeout`, once it has ended."""
+        began = time.monotonic()
         given, run_id = coerce(tables.WAIT, arguments), agent.checked_id(run_id)
         try:
             run = await self._records.save(await self._ask(agent.get(run_id), run_id), told=True)
@@ -87,12 +90,12 @@ class Research:
             return run
         vendor = await connect(self._rt, ENDPOINT)
         return await self._wait(
-            Follower(vendor, self._records, run, on_event, replay=given["monitor"] != "poll"), given
+            Follower(vendor, self._records, run, on_event, replay=given["monitor"] != "poll"), given, began
         )
 
-    async def _wait(self, follower: Follower, given: Arguments) -> Run:
+    async def _wait(self, follower: Follower, given: Arguments, began: float) -> Run:
         usual = self._rt.config.settings.timeout_seconds or WAIT_SECONDS
-        seconds = usual if given["timeout"] is None else given["timeout"]
+        seconds = (usual if given["timeout"] is None else given["timeout"]) - (time.monotonic() - began)
         try:
             if await follower.wait(seconds, given["poll_interval"]):
                 return replace(await self._records.save(follower.run, told=True), notes=given.notes)

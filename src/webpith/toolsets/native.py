@@ -140,9 +140,12 @@ def _configured(config: Config) -> Toolset:
 TOOLSET = Toolset((SEARCH, FETCH, ANSWER, CODE, RESEARCHER), _next_call, _configured)
 _WITH_EXA = Toolset(
     (
-        _with_options(SEARCH, "Exa's: type, category, includeText, contents…"),
+        _with_options(
+            replace(SEARCH, run=later(".vendors:search_with_options")),
+            "Exa's: type, category, includeText, contents",
+        ),
         FETCH,
-        _with_options(ANSWER, "Exa's: outputSchema…"),
+        _with_options(ANSWER, "Exa's: outputSchema"),
         CODE,
         RESEARCHER,
     ),

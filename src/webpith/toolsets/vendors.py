@@ -9,7 +9,8 @@ from msgspec.structs import replace
 from .. import routing
 from ..arguments.coerce import Arguments
 from ..arguments.requests import search_request
-from ..model.search import Served
+from ..client import jobs, replies
+from ..model.search import SearchResult, Served
 from ..render.exa import render_cited, render_exa_search
 from ..render.frame import NextCall, Reply
 from ..render.search import render_search
@@ -27,6 +28,17 @@ async def exa_search(rt: Runtime, arguments: Arguments, next_call: NextCall) -> 
     result = await Exa(rt).search(**arguments)
     result.notes[:0] = arguments.notes
     return detailed(render_exa_search(result, tokens, next_call), result)
+
+
+async def search_with_options(rt: Runtime, arguments: Arguments, next_call: NextCall) -> Reply:
+    """An ordinary search, whose reply also shows what only Exa's options bring, such as subpages."""
+    request = search_request(arguments)
+    workflow = request.workflow or rt.config.settings.workflow
+    if not arguments["options"] or request.queries[1:] or workflow != "none":
+        return await replies.search(rt, arguments, next_call)
+    (result,) = await jobs.search(rt, request)
+    assert isinstance(result, SearchResult)
+    return detailed(render_exa_search(result, request.tokens, next_call), result)
 
 
 async def exa_answer(rt: Runtime, arguments: Arguments, next_call: NextCall, *, source_text: int) -> Reply:
