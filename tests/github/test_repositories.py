@@ -240,7 +240,9 @@ async def test_git_over_tls_trusts_the_users_certificates(get, tmp_path, monkeyp
         monkeypatch.setenv("GITHUB_BASE_URL", secure.url)
         assert "certificate" in str(await failure(get("acme/tools")))
         monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
-        assert clone_of(await get("acme/tools")).is_dir()
+        monkeypatch.delenv("GIT_SSL_CAINFO", raising=False)
+        document = await get("acme/tools")
+        assert document.notes == [] and clone_of(document).is_dir()
 
 
 async def test_git_is_not_led_past_the_guard(get, github, tools, serve):
