@@ -67,6 +67,11 @@ class Browser(Switch, frozen=True):
     path: str | None = None
 
 
+class BrowserCookies(_Section, frozen=True):
+    browser: str | None = None
+    profile: str | None = None
+
+
 class Settings(_Section, frozen=True):
     timeout_seconds: Positive | None = None
     user_agent: str | None = None
@@ -77,7 +82,10 @@ class Settings(_Section, frozen=True):
     provider: str | list[str] | None = None
     search_provider: str | list[str] | None = None
     search_routing: SearchRouting | None = None
+    allow_codex_login: bool = False
     allow_browser_cookies: bool = False
+    browser_cookies: BrowserCookies = field(default_factory=BrowserCookies)
+    chrome_profile: str | None = None
 
     fetch_content: FetchContent = field(default_factory=FetchContent)
     fetch_routing: FetchRouting = field(default_factory=FetchRouting)

@@ -1,6 +1,7 @@
 """A vendor's refusal as a typed error that names the cause and the next step."""
 
 import json
+import re
 from typing import Any
 
 from ..errors import Kind, WebpithError
@@ -17,21 +18,12 @@ _BY_STATUS = {
     425: Signal.BUSY,
     429: Signal.RATE,
 }
-# Vendors report spent credit under 400, 401, 403 and 429 alike, and say so only in words.
-_SPENT = (
-    "insufficient_quota",
-    "insufficient credit",
-    "insufficient balance",
-    "insufficient funds",
-    "out of credit",
-    "not enough credit",
-    "no more credit",
-    "credits exhausted",
-    "credit limit",
-    "credits limit",
-    "quota exhausted",
-    "monthly quota",
+# Vendors report spent credit under the statuses of a bad key or a rate limit, and say so only in words.
+_SPENT = re.compile(
+    r"(insufficient|out of|not enough|no more|no)[ _](api )?(credit|quota|balance|funds)|monthly quota"
+    r"|credits?[ _](limit|exhausted|used up|spent|depleted)"
 )
+_SPENT_IF_FORBIDDEN = re.compile(r"\b(credits?|quota|balance|billing)\b")
 _MESSAGE_FIELDS = (
     *("error.message", "error.detail", "error.0.message", "errors.0.message", "detail.error", "message"),
     *("msg", "error_msg", "detail", "detail.0.msg", "ResponseMetadata.Error.Message", "error", "title"),
@@ -105,10 +97,12 @@ def _signal(endpoint: Endpoint, status: int, words: str) -> Signal | None:
     for mark, signal in endpoint.signals.items():
         if isinstance(mark, str) and mark.lower() in words:
             return signal
+    if (status in (200, 401, 429) and _SPENT.search(words)) or (
+        status == 403 and (_SPENT.search(words) or _SPENT_IF_FORBIDDEN.search(words))
+    ):
+        return Signal.CREDIT
     if status in endpoint.signals:
         return endpoint.signals[status]
-    if any(mark in words for mark in _SPENT):
-        return Signal.CREDIT
     if status == 403 and not endpoint.key:
         return Signal.BLOCK
     if status in _BY_STATUS:

@@ -5,7 +5,7 @@ from ..net.messages import Request
 from .params import PAGE_SIZE, google_recency, paged
 from .registry import KEYS
 from .replies import hits, rows, without_blanks
-from .spec import DOMAINS, Context, Endpoint, Exchange, Filter, Found, Provider
+from .spec import DOMAINS, Context, Endpoint, Exchange, Filter, Found, Provider, Signal
 
 
 def search(query: Query, context: Context) -> Exchange[Found]:
@@ -23,7 +23,11 @@ def search(query: Query, context: Context) -> Exchange[Found]:
 
 PROVIDER = Provider(
     endpoint=Endpoint(
-        name="serper", base_url="https://google.serper.dev", key=KEYS["serper"], key_header="X-API-KEY"
+        name="serper",
+        base_url="https://google.serper.dev",
+        key=KEYS["serper"],
+        key_header="X-API-KEY",
+        signals={"Not enough credits": Signal.CREDIT},
     ),
     search=search,
     native={Filter.RECENCY, Filter.NEWS},

@@ -23,7 +23,6 @@ from .vendor import base_url, url_settings
 
 # Read with `Config.value` by code other than a provider's.
 _OTHER_SETTINGS = (
-    *("browserCookies.browser", "browserCookies.profile", "chromeProfile"),
     *("youtubeBaseUrl", "githubBaseUrl", "githubApiBaseUrl", "githubRawBaseUrl", "jinaReaderBaseUrl"),
 )
 _PROBE = Query(text="wikipedia", count=1)
@@ -109,7 +108,7 @@ def provider_settings() -> list[str]:
     names = list(_OTHER_SETTINGS)
     for listing in registry.BUILT_IN:
         provider = listing.load()
-        names += [listing.key.setting] if listing.key else listing.switch[:1]
+        names += [listing.key.setting] if listing.key else []
         names += [*provider.settings, *(setting for setting, *_ in url_settings(provider.endpoint))]
     return list(dict.fromkeys(names))
 

@@ -13,7 +13,7 @@ from ..config.load import Config
 from ..config.paths import expand
 from ..errors import Kind, WebpithError, missing_extra
 from ..net.guard import literal_address
-from ..providers.replies import dig, loose_json, number_at, text_at
+from ..providers.replies import loose_json, number_at, text_at
 from ..providers.spec import Provider
 
 _GOOGLE_COOKIES = ("__Secure-1PSID", "__Secure-1PSIDTS")
@@ -52,16 +52,16 @@ def _google(config: Config) -> dict[str, str]:
     except ImportError:
         raise missing_extra("Reading a browser's cookies", "cookies") from None
 
-    chrome_profile = config.value("chromeProfile")
-    profile = dig(config.values, "browserCookies.profile") or chrome_profile
-    named = dig(config.values, "browserCookies.browser") or (chrome_profile and "chrome")
-    browsers = [str(named).lower()] if named else [each["id"] for each in rookie_cookies.supported_browsers()]
+    settings = config.settings
+    profile = settings.browser_cookies.profile or settings.chrome_profile
+    named = settings.browser_cookies.browser or (settings.chrome_profile and "chrome")
+    browsers = [named.lower()] if named else [each["id"] for each in rookie_cookies.supported_browsers()]
     for browser in browsers:
         try:
             # On Windows the library would otherwise inject code into Chrome to decrypt its cookies.
             jar = rookie_cookies.read(
                 browser=browser,
-                profile=profile and str(profile),
+                profile=profile,
                 timeout=_SECONDS_PER_BROWSER,
                 app_bound="disabled",
             ).as_list()

@@ -59,9 +59,10 @@ class Race:
         seconds = (
             left * 2 / 3 if self._waiting and not self._spare() and self._falls_back(Kind.TIMEOUT) else left
         )
-        others = bool(self._waiting)
-        may_defer = others and turn not in self._deferred
-        task = asyncio.create_task(turn.take(seconds, last=not others, may_defer=may_defer))
+        last = not (self._waiting and self._falls_back(Kind.QUOTA))
+        may_defer = self._waiting and turn not in self._deferred
+        defer_on = [kind for kind in Kind if may_defer and self._falls_back(kind)]
+        task = asyncio.create_task(turn.take(seconds, last=last, defer_on=defer_on))
         self._running[task] = (turn, now)
         self._next_at = now + min(turn.patience, left / 2)
 

@@ -3,6 +3,7 @@
 import asyncio
 import hashlib
 import time
+from collections.abc import Container
 from contextlib import suppress
 from urllib.parse import urlsplit
 
@@ -73,12 +74,15 @@ class Turn:
     def patience(self) -> float:
         return max(self.provider.patience, self.needs_seconds / 2)
 
-    async def take(self, seconds: float, *, last: bool, may_defer: bool = False) -> Found:
-        """`last` says that no other provider is left, so waiting and one retry are worth the time."""
+    async def take(self, seconds: float, *, last: bool, defer_on: Container[str] = ()) -> Found:
+        """`last` says that no other provider is left, so waiting and retrying are worth the time.
+
+        One that has kept failing with a kind in `defer_on` raises `Deferred`.
+        """
         try:
             async with deadline(seconds, f"asking {self.name}"):
                 stage(f"asking {self.name}")
-                found = await self._found(last, may_defer)
+                found = await self._found(last, defer_on)
         except WebpithError as error:
             error.provider = self.name
             if error.kind is Kind.TIMEOUT:
@@ -91,13 +95,14 @@ class Turn:
         return found
 
     async def note_slow(self) -> None:
-        if self._sent and time.monotonic() - self._sent >= self.patience:
+        """Count this turn as a failure, unless most of it went by in our own queue."""
+        if self._sent and time.monotonic() - self._sent >= self.patience / 2:
             await self._ledger.failed(WebpithError("", Kind.TIMEOUT))
 
     def _cited(self, found: Found) -> bool:
         return self.answering or bool(self.provider.model and found.answer)
 
-    async def _found(self, last: bool, may_defer: bool) -> Found:
+    async def _found(self, last: bool, defer_on: Container[str]) -> Found:
         provider = self.provider
         filters.refuse_long(provider, self.plan.sent)
         vendor = await connect(self._rt, provider.endpoint, self._key)
@@ -116,7 +121,7 @@ class Turn:
                 found = msgspec.json.decode(stored[0], type=Found)
                 self.age, found.cost = stored[1], None
                 return found
-        if rest and not rest.signal and may_defer:
+        if rest and not rest.signal and rest.reason in defer_on:
             raise Deferred
         if self._probing and rest and rest.signal is Signal.CREDIT:
             await self._ledger.forgive()

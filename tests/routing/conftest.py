@@ -1,0 +1,3 @@
+from tests.standins.search_vendors import stand_in
+
+__all__ = ["stand_in"]
