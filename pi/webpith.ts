@@ -173,8 +173,7 @@ export default function (pi: ExtensionAPI) {
 				pi.sendMessage(message, { deliverAs: "followUp", triggerTurn: true });
 			}
 		};
-		json<string | null>("config", "get", "toolset") // The notice names that set's tool.
-			.then((name) => (ended ? "" : webpith(["research", "watch", "--toolset", name ?? "webpith", "--", ...ids], { out })))
+		webpith(["research", "watch", "--agent", "--", ...ids], { out })
 			.catch(complain(ctx))
 			.finally(() => {
 				for (const id of mine) watched.delete(id);

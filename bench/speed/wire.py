@@ -3,6 +3,7 @@
 import itertools
 import json
 import subprocess
+import time
 from contextlib import suppress
 
 import psutil
@@ -12,8 +13,9 @@ def cpu_seconds(process):
     """Of a process, its living children and those that it has waited for."""
     total = 0.0
     for each in (process, *process.children(recursive=True)):
-        with suppress(psutil.NoSuchProcess):
-            total += sum(each.cpu_times()[:4])
+        with suppress(psutil.NoSuchProcess, OSError):
+            clock = (~each.pid << 3) | 2  # Linux's id for a process's CPU clock, finer than /proc's ticks.
+            total += time.clock_gettime(clock) + sum(each.cpu_times()[2:4])
     return total
 
 

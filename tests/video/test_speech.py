@@ -24,7 +24,7 @@ def install(home, model):
     (home / "config.json").write_text(f'{{"video": {{"speechModel": "{model}"}}}}')
     env = os.environ | {"WEBPITH_HOME": str(home), "HF_HUB_CACHE": str(HUB), "HF_HUB_OFFLINE": "1"}
     return subprocess.run(
-        [sys.executable, "-m", "webpith.sources.video"], env=env, capture_output=True, text=True
+        [sys.executable, "-m", "webpith", "setup", "speech"], env=env, capture_output=True, text=True
     )
 
 

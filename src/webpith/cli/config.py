@@ -12,8 +12,9 @@ from ..config.load import Config, save_setting, split_list
 from ..config.schema import SearchRouting, Settings
 from ..errors import WebpithError
 from ..redaction import redact
-from ..toolsets.spec import DEFAULT_TOOLSET, TOOLSETS, load_toolset
-from ..toolsets.toolbox import switched_on
+from ..runtime import Runtime
+from ..toolsets.spec import TOOLSETS, load_toolset
+from ..toolsets.toolbox import Toolbox, switched_on
 from .options import json_option, json_or_text
 from .output import print_json, print_text
 
@@ -126,7 +127,7 @@ def tools(toolset: str | None, as_json: bool) -> None:
     """List the switches of a tool set. Research tools share one."""
     settings = Config().settings
     switches: dict[str, dict[str, Any]] = {}
-    for tool in load_toolset(toolset or settings.toolset or DEFAULT_TOOLSET).tools:
+    for tool in Toolbox(Runtime(), toolset).toolset.tools:
         entry = {"name": tool.switch, "enabled": switched_on(settings, tool), "tools": []}
         switches.setdefault(tool.switch, entry)["tools"].append(tool.name)
     if as_json:

@@ -128,8 +128,8 @@ def _spelling(rt: "Runtime", toolset: str | None) -> Callable[[str, Mapping[str,
     """That of the tool set; the command's own where the set has no research tools."""
     from ..toolsets.toolbox import Toolbox
 
-    tools = Toolbox(rt, toolset).toolset if toolset else None
-    return tools.next_call if tools and any(tool.group == RESEARCH for tool in tools.tools) else next_call
+    tools = Toolbox(rt, toolset).toolset
+    return tools.next_call if any(tool.group == RESEARCH for tool in tools.tools) else next_call
 
 
 @command.command("watch")
@@ -137,16 +137,21 @@ def _spelling(rt: "Runtime", toolset: str | None) -> Callable[[str, Mapping[str,
 @click.option(
     "--toolset", type=click.Choice(list(TOOLSETS)), help="Spell the notice's call as this set does."
 )
+@click.option(
+    "--agent", is_flag=True, help="Only runs that an agent started here, with the configured tool set."
+)
 @options_of({"poll_interval": tables.WAIT["poll_interval"]})
 @click.option("--json", "as_json", is_flag=True, help="The output is JSON lines with or without this.")
-def watch(run_ids: tuple[str, ...], toolset: str | None, poll_interval: Any, as_json: bool) -> None:
+def watch(
+    run_ids: tuple[str, ...], toolset: str | None, agent: bool, poll_interval: Any, as_json: bool
+) -> None:
     """Print JSON lines about runs until they end. With no ID, about all that are not yet announced."""
     from ..research.runs import Research
 
     async def follow(rt: "Runtime") -> None:
-        spell = _spelling(rt, toolset)
+        spell = _spelling(rt, toolset) if toolset or agent else next_call
         with reporting(None):  # The lines are the progress.
-            async for update in Research(rt).watch(*run_ids, poll_interval=poll_interval):
+            async for update in Research(rt).watch(*run_ids, poll_interval=poll_interval, agent_only=agent):
                 facts = msgspec.structs.asdict(update)
                 said = end_notice(update, spell) if facts.pop("announce") else None
                 print_json(facts | {"notice": said}, one_line=True)

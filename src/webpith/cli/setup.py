@@ -5,6 +5,7 @@ import shlex
 
 import click
 
+from ..config.load import Config
 from ..errors import Kind, WebpithError
 from ..hosts import pi, plan
 from ..hosts.agents import agents
@@ -30,13 +31,20 @@ def _by_hand(host: str, toolset: str | None, remove: bool) -> str:
 
 
 @click.command("setup")
-@click.argument("host", type=click.Choice([*agents({}), "pi"], case_sensitive=False))
+@click.argument("host", type=click.Choice([*agents({}), "pi", "speech"], case_sensitive=False))
 @click.option("--toolset", type=click.Choice(list(TOOLSETS)), help="Give it another system's tools instead.")
 @click.option("--print", "only_print", is_flag=True, help="Show the changes, and make none.")
 @click.option("--remove", is_flag=True, help="Take the server and the skill out again.")
 @json_option
 def command(host: str, toolset: str | None, only_print: bool, remove: bool, as_json: bool) -> None:
-    """Register the server and the skill with an agent."""
+    """Register the server and the skill with an agent. `speech` gets the speech-to-text model instead."""
+    if host == "speech":
+        if only_print or remove or toolset:
+            raise WebpithError("'setup speech' only downloads the model; it takes no option but --json.")
+        from ..sources.video.whisper import install
+
+        folder = str(install(Config()))
+        return print_json({"folder": folder}) if as_json else print_text(f"The speech model is in {folder}")
     say = (lambda text: None) if as_json else print_text
     try:
         steps = _steps(host, toolset, remove)

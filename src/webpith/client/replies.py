@@ -21,7 +21,7 @@ T = TypeVar("T")
 _QUICK_CHARACTERS = 200_000
 
 
-def _with_details(reply: Reply, results: Sequence[Served]) -> Reply:
+def with_details(reply: Reply, results: Sequence[Served]) -> Reply:
     attempts = [msgspec.to_builtins(attempt) for result in results for attempt in result.attempts]
     costs = [result.cost for result in results if result.cost is not None]
     return replace(reply, details={"attempts": attempts, "cost": sum(costs) if costs else None})
@@ -37,13 +37,13 @@ async def search(rt: Runtime, arguments: Mapping[str, Any], next_call: NextCall)
     if isinstance(summary := outcomes[0], Summarized):
         from ..render.summary import render_summary
 
-        return _with_details(render_summary(summary, request.tokens), [summary])
+        return with_details(render_summary(summary, request.tokens), [summary])
     from ..render.search import render_search
 
     results = [
         as_result(query.text, outcome) for query, outcome in zip(request.queries, outcomes, strict=True)
     ]
-    return _with_details(render_search(results, request.tokens, next_call), results)
+    return with_details(render_search(results, request.tokens, next_call), results)
 
 
 async def shown(
@@ -74,7 +74,7 @@ async def answer(rt: Runtime, arguments: Mapping[str, Any], next_call: NextCall)
 
     request = _budgeted(search_request(arguments, tables.ANSWER))
     result = await jobs.answer(rt, request)
-    return _with_details(render_answer(result, request.tokens, next_call), [result])
+    return with_details(render_answer(result, request.tokens, next_call), [result])
 
 
 async def code(rt: Runtime, arguments: Mapping[str, Any], next_call: NextCall) -> Reply:
@@ -83,4 +83,4 @@ async def code(rt: Runtime, arguments: Mapping[str, Any], next_call: NextCall) -
     request = search_request(arguments, tables.CODE)
     result = await jobs.code(rt, request)
     assert request.tokens
-    return _with_details(render_code(result, request.tokens, next_call), [result])
+    return with_details(render_code(result, request.tokens, next_call), [result])

@@ -79,6 +79,8 @@ def _range(source: Source) -> tuple[int, int]:
 
 def _fragment_start(source: Source) -> int:
     fragment = source.target.partition("#")[2].partition(":~:")[0]
+    if "" in source.document.anchors and not source.options.rev:  # The address names a moment, as with ?t=90.
+        return source.document.anchors[""]
     # With offset 0 the caller asks for the start; a "#" that the document's own address keeps is no anchor.
     if not fragment or (source.options.offset == 0 and source.options.rev) or source.options.mode == "raw":
         return 0

@@ -15,7 +15,7 @@ from msgspec.structs import replace
 
 from ..model.run import Run
 from ..redaction import mask_secrets
-from ..runtime import Runtime
+from ..runtime import Access, Runtime
 from ..store.database import Schema, Work
 
 T = TypeVar("T")
@@ -81,15 +81,19 @@ def _runs(db: sqlite3.Connection, where: str, *values: object) -> list[Run]:
     ]
 
 
+def origin_of(access: Access) -> str:
+    """Who asks, and from which project: a model is told only of runs of its own origin."""
+    with suppress(OSError):
+        return f"{access.value} {os.getcwd()!a}"
+    return access.value
+
+
 class Records:
     """Writes never fail a call: a run that is paid for matters more than its record."""
 
     def __init__(self, rt: Runtime) -> None:
         self._database = rt.database(SCHEMA)
-        self.origin = rt.access.value
-        """Who asks, and from which project: a server tells its model only of runs of its own origin."""
-        with suppress(OSError):
-            self.origin += f" {os.getcwd()!a}"
+        self.origin = origin_of(rt.access)
 
     @property
     def exist(self) -> bool:

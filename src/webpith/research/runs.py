@@ -15,11 +15,11 @@ from ..model.run import Event, Events, Run, Runs, Update
 from ..providers.exa import ENDPOINT, agent
 from ..providers.spec import Exchange
 from ..routing.vendor import connect
-from ..runtime import Runtime
+from ..runtime import Access, Runtime
 from . import tables, watching
 from .follow import PASSING, Follower, OnEvent, streamed
 from .order import order
-from .records import Records
+from .records import Records, origin_of
 from .recovery import recover
 
 T = TypeVar("T")
@@ -152,10 +152,16 @@ class Research:
             replayed = streamed(await connect(self._rt, ENDPOINT), agent.replay(run_id, after))
             return Events(id=run_id, events=[each async for each in replayed if isinstance(each, Event)])
 
-    def watch(self, *run_ids: str, poll_interval: float | None = None) -> AsyncIterator[Update]:
-        """News of these runs until all have ended. With no id, of every recorded run not yet announced."""
+    def watch(
+        self, *run_ids: str, poll_interval: float | None = None, agent_only: bool = False
+    ) -> AsyncIterator[Update]:
+        """News of these runs until all have ended. With no id, of every recorded run not yet announced.
+
+        `agent_only` keeps that to the runs that an MCP server started in this working directory.
+        """
         interval = coerce(tables.WAIT, {"poll_interval": poll_interval})["poll_interval"]
-        return watching.watch(self._rt, [agent.checked_id(run_id) for run_id in run_ids], interval)
+        origin = origin_of(Access.AGENT) if agent_only else None
+        return watching.watch(self._rt, [agent.checked_id(run_id) for run_id in run_ids], interval, origin)
 
     async def _ask(self, exchange: Exchange[T], run_id: str | None = None) -> T:
         try:

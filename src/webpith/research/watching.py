@@ -76,9 +76,11 @@ class _Watched:
         return news
 
 
-async def watch(rt: Runtime, ids: Sequence[str], interval: float | None) -> AsyncIterator[Update]:
+async def watch(
+    rt: Runtime, ids: Sequence[str], interval: float | None, origin: str | None
+) -> AsyncIterator[Update]:
     records = Records(rt)
-    if not ids and not (records.exist and (await records.unannounced() or await records.starts())):
+    if not ids and not (records.exist and (await records.unannounced(origin) or await records.starts())):
         return
     vendor = await connect(rt, ENDPOINT)
     if starts := await records.starts():
@@ -88,7 +90,7 @@ async def watch(rt: Runtime, ids: Sequence[str], interval: float | None) -> Asyn
     watched = {run.id: _Watched(vendor, records, run) for run in runs}
     pause = pauses(interval)
     while True:
-        for run in () if ids else await records.unannounced():
+        for run in () if ids else await records.unannounced(origin):
             watched[run.id] = watched.get(run.id) or _Watched(vendor, records, run)
         # One at a time: a notice is claimed only when it can be handed over at once.
         for each in list(watched.values()):

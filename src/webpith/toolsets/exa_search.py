@@ -36,14 +36,14 @@ def _result(hit: Hit) -> dict[str, Any]:
 
 
 async def _search(rt: Runtime, arguments: Arguments, next_call: NextCall) -> Reply:
+    from ..client.replies import with_details
     from ..research.exa import Exa
-    from .vendors import detailed
 
     found = await Exa(rt).search(**arguments, text_max_characters=_TEXT, highlights=True, summary=True)
     notes = {"notes": said} if (said := [*arguments.notes, *found.notes]) else {}
     results = list(map(_result, found))
     text = _written(success=True, query=found.query, resultCount=len(results), results=results, **notes)
-    return detailed(Reply(text), found)
+    return with_details(Reply(text), [found])
 
 
 def _failure(error: WebpithError) -> str:

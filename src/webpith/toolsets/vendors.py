@@ -3,14 +3,11 @@
 from collections.abc import Mapping
 from typing import Any
 
-import msgspec
-from msgspec.structs import replace
-
 from .. import routing
 from ..arguments.coerce import Arguments
 from ..arguments.requests import search_request
 from ..client import jobs, replies
-from ..model.search import SearchResult, Served
+from ..model.search import SearchResult
 from ..render.exa import render_cited, render_exa_search
 from ..render.frame import NextCall, Reply
 from ..render.search import render_search
@@ -18,16 +15,11 @@ from ..research.exa import Exa
 from ..runtime import Runtime
 
 
-def detailed(reply: Reply, *results: Served) -> Reply:
-    attempts = msgspec.to_builtins([attempt for result in results for attempt in result.attempts])
-    return replace(reply, details={"attempts": attempts, "cost": sum(r.cost or 0 for r in results) or None})
-
-
 async def exa_search(rt: Runtime, arguments: Arguments, next_call: NextCall) -> Reply:
     tokens = arguments.pop("tokens")
     result = await Exa(rt).search(**arguments)
     result.notes[:0] = arguments.notes
-    return detailed(render_exa_search(result, tokens, next_call), result)
+    return replies.with_details(render_exa_search(result, tokens, next_call), [result])
 
 
 async def search_with_options(rt: Runtime, arguments: Arguments, next_call: NextCall) -> Reply:
@@ -38,13 +30,13 @@ async def search_with_options(rt: Runtime, arguments: Arguments, next_call: Next
         return await replies.search(rt, arguments, next_call)
     (result,) = await jobs.search(rt, request)
     assert isinstance(result, SearchResult)
-    return detailed(render_exa_search(result, request.tokens, next_call), result)
+    return replies.with_details(render_exa_search(result, request.tokens, next_call), [result])
 
 
 async def exa_answer(rt: Runtime, arguments: Arguments, next_call: NextCall, *, source_text: int) -> Reply:
     tokens = arguments.pop("tokens")
     answer = await Exa(rt).answer(**arguments)
-    return detailed(render_cited(answer, tokens, next_call, source_text), answer)
+    return replies.with_details(render_cited(answer, tokens, next_call, source_text), [answer])
 
 
 async def search_with(
@@ -53,7 +45,7 @@ async def search_with(
     request = search_request(arguments)
     result = await routing.search(rt, request.queries[0], provider, key=key)
     result.notes[:0] = request.notes
-    return detailed(render_search([result], request.tokens, next_call), result)
+    return replies.with_details(render_search([result], request.tokens, next_call), [result])
 
 
 async def answer_with(
@@ -62,4 +54,4 @@ async def answer_with(
     request = search_request(arguments)
     answer = await routing.answer(rt, request.queries[0], provider, key=key)
     assert answer
-    return detailed(render_cited(answer, request.tokens, next_call), answer)
+    return replies.with_details(render_cited(answer, request.tokens, next_call), [answer])

@@ -11,7 +11,7 @@ from ...config.load import Config
 from ...errors import Kind, WebpithError, missing_extra
 
 DEFAULT_MODEL = "openai/whisper-base"
-INSTALL = "python -m webpith.sources.video"
+INSTALL = "webpith setup speech"
 
 
 def _place(config: Config) -> tuple[str | None, Path]:

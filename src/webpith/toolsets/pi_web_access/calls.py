@@ -10,6 +10,7 @@ from ...arguments.coerce import Arguments
 from ...arguments.requests import fetch_request, search_request
 from ...arguments.tables import FETCH_TOKENS, SEARCH_TOKENS
 from ...client import jobs
+from ...client.replies import with_details
 from ...errors import Kind, WebpithError
 from ...model.document import Document
 from ...model.fetch import FetchOptions, Outcome
@@ -24,7 +25,6 @@ from ...render.search import render_search
 from ...render.slices import render_slices
 from ...runtime import Runtime
 from ..extras import MAX_CHARACTERS, MAX_TOKENS
-from ..vendors import detailed
 from .responses import Page, Response, find, keep
 
 _INLINE_CHARACTERS = 30_000
@@ -61,7 +61,7 @@ async def search(rt: Runtime, arguments: Arguments, next_call: NextCall) -> Repl
     if isinstance(summary := outcomes[0], Summarized):
         from ...render.summary import render_summary
 
-        return _with_id(detailed(render_summary(summary, tokens), summary), response_id)
+        return _with_id(with_details(render_summary(summary, tokens), [summary]), response_id)
 
     def onward(action: str, more: Mapping[str, object]) -> str:
         if action == "fetch":
@@ -70,7 +70,7 @@ async def search(rt: Runtime, arguments: Arguments, next_call: NextCall) -> Repl
             return next_call("search", {"query": more["query"], "numResults": 3})
         return next_call("stored", {"responseId": response_id, "query": more["query"]})
 
-    return _with_id(detailed(render_search(results, tokens, onward), *results), response_id)
+    return _with_id(with_details(render_search(results, tokens, onward), results), response_id)
 
 
 def _storable(result: SearchResult) -> SearchResult:
