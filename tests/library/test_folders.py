@@ -91,7 +91,7 @@ async def test_a_model_sees_only_pdfs_and_a_remote_client_no_file(ask, folder, r
 
 async def test_the_cap_pushes_out_older_pages_and_says_when_it_is_reached(ask, folder, runtime, home):
     def filler(name):
-        return f"{name} " + " ".join(f"{name}word{n}." for n in range(1500))
+        return f"{name} " + " ".join(f"{name}word{n}." for n in range(2200))
 
     rt = runtime({"cacheSizeMB": 0.5})
     docs = folder({f"{part}/{n}.md": filler(f"{part}{n}") for part in ("old", "new") for n in range(3)})

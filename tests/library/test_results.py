@@ -5,9 +5,10 @@ from datetime import date
 import pytest
 
 from tests.library.pages import names, notes
-from webpith import sources
+from webpith import library, sources
 from webpith.client import replies
 from webpith.model.fetch import FetchOptions
+from webpith.model.search import Query
 from webpith.render.frame import spell_call
 
 pytestmark = pytest.mark.anyio
@@ -145,3 +146,22 @@ async def test_dates_filter_and_other_filters_are_reported(ask, folder):
     for said in ("news filter not applied", "option depth not applied", "not applied to 1 without a date"):
         assert said in notes(result)
     assert len(await ask("budget", docs, count=1)) == 1
+
+
+async def test_common_words_together_are_found_when_not_every_run_can_be_scored(ask, folder, monkeypatch):
+    monkeypatch.setattr("webpith.library.lookup._SCORED", 3)
+    monkeypatch.setattr("webpith.library.lookup._LOOKED_AT", 1)
+    files = {f"{word}{n}.md": f"A {word} {n}." for word in ("return", "value", "object") for n in range(5)}
+    docs = folder(files | {"all.md": "Return the value of the object.", "rare.md": "A zeppelin."})
+    assert names(await ask("return value object", docs)) == ["all.md"]
+    assert names(await ask("zeppelin value", docs)) == ["rare.md"]
+
+
+async def test_a_small_budget_shortens_the_passages_and_loses_no_page(folder, runtime):
+    sentences = {
+        n: " ".join(f"Otter {n} knows fact{n}x{k} about rivers." for k in range(40)) for n in range(6)
+    }
+    docs, rt = str(folder({f"{n}.md": text for n, text in sentences.items()})), runtime()
+    small, large = [await library.search(rt, Query(text="otter"), docs, tokens) for tokens in (150, 4000)]
+    assert len(small) == len(large) == 6
+    assert 4 * sum(len(hit.text) for hit in small) < sum(len(hit.text) for hit in large)

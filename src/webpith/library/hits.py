@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from pathlib import PurePath
 
+from msgspec.structs import replace
+
 from ..model.search import Hit, Query
 from ..passages.choose import choose
 from ..passages.excerpts import Excerpt, Place, Prices
@@ -12,6 +14,7 @@ from .lookup import Candidate
 
 _DEFAULT_TOKENS = 2000
 _TOKENS_A_HIT = 150
+_NO_LIMIT = 1 << 30
 _OUR_LINES = 600  # Bytes of the reply's first and last lines.
 _LINKS = 0.4  # What a passage is worth in a list of links.
 # The ranker's share in a score. The rest is FTS5's, which knows how rare a word is in all pages.
@@ -38,7 +41,13 @@ def hits_of(candidates: Sequence[Candidate], query: Query, tokens: int | None) -
     limit = 4 * (tokens or max(_DEFAULT_TOKENS, _TOKENS_A_HIT * query.count))
     lines = [len(f"{page.facts.title} {page.address}".encode()) + 50 for page in candidates]
     prices = Prices(excerpt=24, place=_place_price, documents=lines)
-    chosen = choose(ranking, max(limit - _OUR_LINES, limit // 2, 1000), prices, floor=0).excerpts
+    chosen = choose(ranking, max(limit - _OUR_LINES, limit // 2, 400), prices, floor=0).excerpts
+    if not all(chosen[number] for number in listed):
+        # A page that found no room is still a hit; one that only repeats another is not.
+        alone = choose(
+            replace(ranking, order=firsts, relevance=ranking.relevance[: len(firsts)]), _NO_LIMIT, floor=0
+        )
+        chosen = [own or other for own, other in zip(chosen, alone.excerpts, strict=True)]
     found = []
     for number, first in zip(listed, firsts, strict=True):
         if excerpts := digests[number].in_page(chosen[number]):

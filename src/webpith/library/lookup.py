@@ -2,7 +2,7 @@
 
 import re
 import sqlite3
-from itertools import pairwise
+from itertools import accumulate, combinations, pairwise
 
 import msgspec
 from msgspec import Struct
@@ -12,14 +12,15 @@ from ..passages.terms import is_syllable, query_terms, telling_tokens, token_ter
 from .copies import NearCopies, family_of, locale_of, without_links
 from .filters import filtered
 from .index import Facts
-from .runs import Run
+from .runs import Run, stored_run
 from .schema import RUN_BITS
 from .scope import Scope
 
 _WEIGHTS = "3.0, 3.0, 1.0, 0.1"  # Title, heading, body, links.
 _MOST_TERMS, _MOST_PAIRS = 48, 12
 _SCORED = 6000
-"""Only runs that have one of the rarest terms are scored, and terms are added until there are this many."""
+"""About the most runs that are scored for their rare terms, and again for their common ones."""
+_COMMON_TERMS = 4
 _LOOKED_AT = 600
 _RUNS_A_PAGE, _FEWEST_RUNS, _SPARE_PAGES = 7, 2, 3
 _JOINERS = (".", "/", "-", "::")
@@ -29,7 +30,6 @@ _HISTORY = re.compile(r"whats-?new|change-?log|release[-_]?notes|[/\\](?:changes
 _ASKS_FOR_HISTORY = re.compile(
     r"\d\.\d|\b(?:new in|changed|added|removed|deprecated|releas|since|what.s new|changelog)", re.I
 )
-_RUN = msgspec.msgpack.Decoder(Run)
 _FACTS = msgspec.msgpack.Decoder(Facts)
 
 
@@ -116,17 +116,29 @@ class _Matching:
             self._db.execute(f"SELECT count(*) FROM runs WHERE {self._where}", (phrase,)).fetchone()[0]
         )
 
-    def best(self, counts: dict[str, int], pairs: list[str]) -> list[tuple[int, float]]:
-        rare: list[str] = []
-        for phrase in sorted(counts, key=counts.__getitem__):
-            if not rare or sum(counts[each] for each in [*rare, phrase]) <= _SCORED:
-                rare.append(phrase)
-        where, values = self._where, [" OR ".join([*counts, *pairs])]
-        if common := [phrase for phrase in counts if phrase not in rare]:
-            # A run can also win by having many common terms together.
-            together = [f"({a} AND {b})" for at, a in enumerate(common[:4]) for b in common[at + 1 : 4]]
+    def _worth_scoring(self, counts: dict[str, int]) -> list[str] | None:
+        """Runs with a rare term, or with several common ones together. None if all can be scored."""
+        rarest = sorted(counts, key=counts.__getitem__)
+        rare = sum(total <= _SCORED for total in accumulate(map(counts.__getitem__, rarest)))
+        common = rarest[rare:][:_COMMON_TERMS]
+        if not common:
+            return None
+        together = [] if rare else common[:1]
+        for number in range(2, len(common) + 1):
+            groups = [f"({' AND '.join(group)})" for group in combinations(common, number)]
+            if (count := self.count(" OR ".join(groups))) < _LOOKED_AT and together:
+                break
+            together = groups
+            if count <= _SCORED:
+                break
+        return rarest[:rare] + together
+
+    def best(self, counts: dict[str, int], compounds: list[str]) -> list[tuple[int, float]]:
+        where, values = self._where, [" OR ".join([*counts, *compounds])]
+        if len(counts) > 1 and (worth := self._worth_scoring(counts)):
+            # The plus keeps SQLite from running the whole search again for each row.
             where += " AND +rowid IN (SELECT rowid FROM runs WHERE runs MATCH ?)"
-            values.append(" OR ".join([*rare, *together, *pairs]))
+            values.append(" OR ".join(worth + compounds))
         return self._db.execute(
             f"SELECT rowid, -bm25(runs, {_WEIGHTS}) AS score FROM runs WHERE {where} "
             f"ORDER BY score DESC, rowid LIMIT {_LOOKED_AT}",
@@ -153,7 +165,7 @@ def _by_page(db: sqlite3.Connection, scored: list[tuple[int, float]], query: Que
         if (family := family_of(candidate.address)) in families:
             continue
         for score, number in runs[page][: max(_RUNS_A_PAGE - len(found), _FEWEST_RUNS)]:
-            run = _RUN.decode(db.execute("SELECT run FROM runs WHERE rowid = ?", (number,)).fetchone()[0])
+            run = stored_run(db.execute("SELECT run FROM runs WHERE rowid = ?", (number,)).fetchone()[0])
             if (text := (run.entry, run.path[-1:], without_links(run.text))) not in texts:
                 texts.add(text)
                 candidate.runs.append((score, run))

@@ -1,6 +1,7 @@
 """A document as the rows that the index stores for it. Workers run this."""
 
 import re
+import zlib
 from collections.abc import Iterator
 from urllib.parse import unquote
 
@@ -43,6 +44,10 @@ class Run(Struct, frozen=True, array_like=True):
     """It is a list of links or a bare heading, which names subjects but explains none."""
 
 
+def stored_run(data: bytes) -> Run:
+    return msgspec.msgpack.decode(zlib.decompress(data), type=Run)
+
+
 def rows_of(document: Document) -> list[Row]:
     text, anchors = document.markdown, {offset: name for name, offset in document.anchors.items()}
     anchors |= {heading.offset: heading.anchor for heading in document.headings if heading.anchor}
@@ -73,7 +78,7 @@ def rows_of(document: Document) -> list[Row]:
         outer = " ".join(dict.fromkeys([*title.split(), *terms(" ".join(above))]))
         words = " ".join(terms(body))
         columns = ("", "", "", words) if run.links else (outer, " ".join(terms(own)), words, "")
-        rows.append((*columns, msgspec.msgpack.encode(run)))
+        rows.append((*columns, zlib.compress(msgspec.msgpack.encode(run), 1)))
     return rows[: 1 << RUN_BITS]
 
 
