@@ -81,7 +81,7 @@ async def test_noise_is_not_made_into_words(fetch, model, make):
 
 async def test_a_fetch_downloads_no_model_and_says_how_to_get_it(fetch, reading, home):
     needs(module="faster_whisper")
-    with pytest.raises(WebpithError, match=r"openai/whisper-base\. Get it once: python -m") as caught:
+    with pytest.raises(WebpithError, match=r"openai/whisper-base\. Get it once: webpith setup") as caught:
         await fetch(reading)
     assert caught.value.kind is Kind.UNSUPPORTED
     failed = install(home, "openai/whisper-absent")
