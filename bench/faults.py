@@ -74,9 +74,8 @@ async def measure(search, calls):
 
 
 async def main(calls, seed):
-    print(
-        "| Contender | Success | Success within 5 s | Median | p95 | Requests a call |\n|---|---|---|---|---|---|"
-    )
+    print("| Contender | Success | Success within 5 s | Median | p95 | Requests a call |")
+    print("|---|---|---|---|---|---|")
     for label in ("webpith", "In-order chain"):
         servers = [faulty(name, seed) for name in NAMES]
         with tempfile.TemporaryDirectory() as home:

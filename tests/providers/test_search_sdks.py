@@ -39,6 +39,12 @@ def parallel(url, key):
     return [row.url for row in reply.results if row.excerpts and row.publish_date]
 
 
+def tinyfish(url, key):
+    client = sdk("tinyfish").TinyFish(base_url=url, api_key=key)
+    reply = client.search.query("q", include_domains="example.org", after_date=DAY, domain_type="news")
+    return [row.url for row in reply.results if row.snippet]
+
+
 def search1api(url, key):
     client = sdk("search1api").Search1API(base_url=url, api_key=key)
     return [
@@ -128,6 +134,7 @@ def ollama(url, key):
 
 
 CALLS = (
+    tinyfish,
     openai,
     parallel,
     search1api,
@@ -147,6 +154,13 @@ CALLS = (
 def test_the_sdk_agrees_with_the_stand_in(call, stand_in):
     server = stand_in(call.__name__)
     assert call(server.url, KEY) == [page.url for page in server.pages]
+
+
+@pytest.mark.parametrize("call", [tavily, firecrawl], ids=lambda call: call.__name__)
+def test_the_sdk_agrees_without_a_key(call, stand_in):
+    server = stand_in(f"{call.__name__}-free")
+    assert call(server.url, None) == [page.url for page in server.pages]
+    assert "Authorization" not in server.seen[0].headers
 
 
 @pytest.mark.anyio

@@ -119,6 +119,12 @@ async def test_a_key_of_the_call_is_literal_and_leaves_no_trace(stand_in, runtim
         await routing.search(runtime(), QUERY, key=seltz.key)
 
 
+async def test_a_deleted_working_directory_is_no_obstacle(runtime, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    tmp_path.rmdir()
+    assert names(runtime()) == FREE
+
+
 async def test_seltz_key_order(runtime, home, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for folder, key in ((tmp_path, "project-key"), (home.parent, "global-key")):

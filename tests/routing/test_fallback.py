@@ -163,6 +163,13 @@ def test_two_processes_share_the_pace_and_the_ban(stand_in):
     assert "EXA_API_KEY" in output
 
 
+async def test_a_burst_spills_over_without_counting_as_failure(stand_in, runtime):
+    first, second, rt = stand_in("duckduckgo"), stand_in("kagi"), runtime()
+    results = await asyncio.gather(*(routing.search(rt, Query(text=f"query {n}")) for n in range(4)))
+    assert (len(first.seen), len(second.seen)) == (1, 3)
+    assert [(len(result.attempts), result.notes) for result in results] == [(1, [])] * 4
+
+
 async def test_identical_calls_are_sent_once_and_reused_for_a_while(stand_in, runtime, monkeypatch):
     server, rt = stand_in("exa"), runtime()
     first, second = await asyncio.gather(routing.search(rt, QUERY), routing.search(rt, QUERY))

@@ -93,20 +93,21 @@ PARALLEL = Wire(
     refuses=only_one(f"{_POLICY}include_domains", f"{_POLICY}exclude_domains"),
 )
 
+
+def tinyfish_results(values, pages):
+    found = [row | {"position": n} for n, row in enumerate(table(pages, site_name="example.org"), 1)]
+    return {"query": values["query"], "total_results": len(pages), "page": 0, "results": found}
+
+
+_TINYFISH = (
+    {"query!": str, "page": between(0, 10), "recency_minutes": between(1, 5256000)}
+    | dict.fromkeys(("include_domains", "exclude_domains", "domain_type"), str)
+    | dict.fromkeys(("after_date", "before_date"), like(DAY)),
+    tinyfish_results,
+)
 TINYFISH = Wire(
     "tinyfish",
-    {
-        "GET /": (
-            {"query!": str, "page": between(0, 10), "recency_minutes": between(1, 5256000)}
-            | dict.fromkeys(("include_domains", "exclude_domains", "domain_type"), str)
-            | dict.fromkeys(("after_date", "before_date"), like(DAY)),
-            lambda values, pages: {
-                "query": values["query"],
-                "total_results": len(pages),
-                "results": table(pages),
-            },
-        )
-    },
+    {"GET /": _TINYFISH, "GET /v1/search": _TINYFISH},  # Its SDK takes the second under any other base URL.
     nested,
     "TINYFISH_API_KEY",
     "X-API-Key",
@@ -466,7 +467,8 @@ YOU = Wire(
     "you",
     {
         "POST /v1/search": (
-            _YOU | {"count": between(1, 100), "crawl_timeout": int, "knowledge": object},
+            _YOU
+            | {"count": between(1, 100), "crawl_timeout": int, "knowledge": object, "extraction.*": object},
             you_results,
         ),
         "POST /v1/answer": (_YOU, you_answer),

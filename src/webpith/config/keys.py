@@ -78,7 +78,10 @@ def locate_key(config: Config, spec: KeySpec) -> KeySource | None:
     if saved:
         return saved
     for template, field in spec.files:
-        path = expand(template.replace("{pi}", str(pi_agent_folder(config.env))))
+        try:
+            path = expand(template.replace("{pi}", str(pi_agent_folder(config.env))))
+        except FileNotFoundError:  # The working directory was deleted.
+            continue
         if text := str(read_json(path).get(field) or "").strip():
             return KeySource(str(path), True, text)
     return None

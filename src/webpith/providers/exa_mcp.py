@@ -59,7 +59,6 @@ PROVIDER = Provider(
     native=DOMAINS | DATES | {Filter.NEWS},
     max_domains=1200,
     domain_paths=True,
-    patience=3.5,
     pace=Pace(1.25),
     verbatim=True,
 )

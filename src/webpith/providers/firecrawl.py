@@ -38,7 +38,6 @@ PROVIDER = Provider(
     native=DOMAINS | {Filter.RECENCY, Filter.NEWS},
     one_domain_list=True,
     options={"country", "scrapeOptions"},
-    patience=3.5,
     slow=lambda query, context: 60 if "scrapeOptions" in query.options else None,
     sdk="firecrawl-py",
 )

@@ -32,5 +32,4 @@ PROVIDER = Provider(
     operators={Filter.EXCLUDE},
     max_count=20,
     options={"gl", "hl"},
-    patience=3.5,
 )

@@ -55,10 +55,7 @@ PROVIDER = Provider(
     max_count=20,
     max_domains=200,
     options={"mode", "objective", "max_chars_total"},
-    patience=3.5,
     verbatim=True,
     sdk="parallel-web",
 )
-KEYLESS = Provider(
-    endpoint=_HOSTED, search=search_keyless, operators=DOMAINS, patience=3.5, pace=Pace(1.25), verbatim=True
-)
+KEYLESS = Provider(endpoint=_HOSTED, search=search_keyless, operators=DOMAINS, pace=Pace(1.25), verbatim=True)

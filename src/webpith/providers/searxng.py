@@ -53,5 +53,4 @@ PROVIDER = Provider(
     native={Filter.RECENCY, Filter.NEWS},
     operators=DOMAINS,
     settings={"searxngHeaders": ()},
-    patience=3.5,
 )

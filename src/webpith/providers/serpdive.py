@@ -40,7 +40,6 @@ PROVIDER = Provider(
     max_count=10,
     options={"model"},
     settings={"serpdiveModel": ("SERPDIVE_MODEL",)},
-    patience=3.5,
     slow=lambda query, context: 90 if _model(query, context) == "moby" else None,
     sdk="serpdive",
 )

@@ -39,4 +39,5 @@ PROVIDER = Provider(
     native=EVERY_FILTER,
     max_count=30,
     options={"domain_type", "location", "language", "purpose"},
+    sdk="tinyfish",
 )

@@ -23,7 +23,15 @@ from .vendor import base_url, url_settings
 
 # Read with `Config.value` by code other than a provider's.
 _OTHER_SETTINGS = (
-    *("youtubeBaseUrl", "githubBaseUrl", "githubApiBaseUrl", "githubRawBaseUrl", "jinaReaderBaseUrl"),
+    *(
+        "toolNames",
+        "browserSandbox",
+        "youtubeBaseUrl",
+        "githubBaseUrl",
+        "githubApiBaseUrl",
+        "githubRawBaseUrl",
+        "jinaReaderBaseUrl",
+    ),
 )
 _PROBE = Query(text="wikipedia", count=1)
 _PROBE_SECONDS = 30
@@ -116,7 +124,7 @@ def provider_settings() -> list[str]:
 def ignored_settings(config: Config) -> dict[str, list[str]]:
     """For each settings file, the names in it that nothing reads."""
     schema = msgspec.to_builtins(Settings(search_routing=SearchRouting()))
-    known = {*_names(schema), *provider_settings()}
+    known = {*setting_names(schema), *provider_settings()}
     sections = {name.rsplit(".", depth)[0] for name in known for depth in (1, 2)} - known
 
     def unknown(values: Mapping[str, Any], prefix: str = "") -> Iterator[str]:
@@ -129,9 +137,9 @@ def ignored_settings(config: Config) -> dict[str, list[str]]:
     return {str(path): names for path, values in config.files.items() if (names := list(unknown(values)))}
 
 
-def _names(values: Mapping[str, Any], prefix: str = "") -> Iterator[str]:
+def setting_names(values: Mapping[str, Any], prefix: str = "") -> Iterator[str]:
     for name, value in values.items():
         if isinstance(value, Mapping) and value:
-            yield from _names(value, f"{prefix}{name}.")
+            yield from setting_names(value, f"{prefix}{name}.")
         else:
             yield prefix + name

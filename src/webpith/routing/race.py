@@ -16,14 +16,15 @@ class Race:
         self._fallback_on = fallback_on
         self._deferred: list[Turn] = []
         self._running: dict[asyncio.Task[Found], tuple[Turn, float]] = {}
-        self._next_at = 0.0
+        self._newest: tuple[Turn, float] | None = None
+        """The turn that started last, while it runs, and when its patience ends."""
         self.attempts: list[Attempt] = []
         self.errors: list[WebpithError] = []
 
     @property
     def passed_over(self) -> list[str]:
         """Those that had been failing, and were not needed."""
-        return [turn.name for turn in self._deferred if turn in self._waiting]
+        return [turn.name for turn in self._deferred if turn.ailing and turn in self._waiting]
 
     async def run(self) -> tuple[Turn, Found] | None:
         """The winner; None if all failed."""
@@ -32,13 +33,13 @@ class Race:
                 if not self._running:
                     self._start(self._waiting[0])
                 spare = self._spare()
-                patience = max(self._next_at - time.monotonic(), 0) if spare else None
+                patience = self._patience_left() if spare else None
                 done, _ = await asyncio.wait(self._running, timeout=patience, return_when="FIRST_COMPLETED")
                 for task in [task for task in self._running if task in done]:
                     if won := self._settle(task):
                         await self._give_up_on_rest()
                         return won
-                if self._running and (spare := self._spare()) and time.monotonic() >= self._next_at:
+                if self._running and (spare := self._spare()) and not self._patience_left():
                     self._start(spare)
             return None
         finally:
@@ -64,7 +65,10 @@ class Race:
         defer_on = [kind for kind in Kind if may_defer and self._falls_back(kind)]
         task = asyncio.create_task(turn.take(seconds, last=last, defer_on=defer_on))
         self._running[task] = (turn, now)
-        self._next_at = now + min(turn.patience, left / 2)
+        self._newest = (turn, now + min(turn.patience, left / 2))
+
+    def _patience_left(self) -> float:
+        return max(self._newest[1] + self._newest[0].queued - time.monotonic(), 0) if self._newest else 0
 
     def _falls_back(self, kind: Kind) -> bool:
         return self._fallback_on is None or kind in self._fallback_on
@@ -72,8 +76,8 @@ class Race:
     def _settle(self, task: asyncio.Task[Found]) -> tuple[Turn, Found] | None:
         turn, started = self._running.pop(task)
         seconds = round(time.monotonic() - started, 3)
-        if not any(other > started for _, other in self._running.values()):
-            self._next_at = 0  # Any that still run have used up their patience.
+        if self._newest and self._newest[0] is turn:
+            self._newest = None  # Any that still run have used up their patience.
         try:
             found = task.result()
         except Deferred:

@@ -24,14 +24,14 @@ from .choice import usable
 from .tidy import tidy
 from .vendor import Vendor, connect
 
-_WAIT_WITH_OTHERS = 1.5  # Seconds in a queue, while another provider could serve instead.
+_WAIT_WITH_OTHERS = 2.6  # Seconds in a queue, while another provider could serve instead.
 _WAIT_OUT_REST = 5.0
 _TIME_TO_REPLY = 3.0
 _SECONDS_TO_RESOLVE = 3.0
 
 
 class Deferred(Exception):
-    """The provider has kept failing, so the others go first."""
+    """The others go first: the provider has kept failing, or its queue is long."""
 
 
 def digest(*parts: object) -> str:
@@ -64,6 +64,11 @@ class Turn:
         """Of the reply, if an earlier one was reused."""
         self._ledger = ledger.Ledger(None, "", provider.pace)
         self._sent: float | None = None
+        self._defer_on: Container[str] = ()
+        self.ailing = False
+        """It was put off for its failures."""
+        self.queued = 0.0
+        """Seconds of our own pacing, which do not count against its patience."""
 
     @property
     def can_answer(self) -> bool:
@@ -77,12 +82,14 @@ class Turn:
     async def take(self, seconds: float, *, last: bool, defer_on: Container[str] = ()) -> Found:
         """`last` says that no other provider is left, so waiting and retrying are worth the time.
 
-        One that has kept failing with a kind in `defer_on` raises `Deferred`.
+        One that has kept failing with a kind in `defer_on` raises `Deferred`; so does one with a long
+        queue, if `quota` is there.
         """
+        self._defer_on = defer_on
         try:
             async with deadline(seconds, f"asking {self.name}"):
                 stage(f"asking {self.name}")
-                found = await self._found(last, defer_on)
+                found = await self._found(last)
         except WebpithError as error:
             error.provider = self.name
             if error.kind is Kind.TIMEOUT:
@@ -102,7 +109,7 @@ class Turn:
     def _cited(self, found: Found) -> bool:
         return self.answering or bool(self.provider.model and found.answer)
 
-    async def _found(self, last: bool, defer_on: Container[str]) -> Found:
+    async def _found(self, last: bool) -> Found:
         provider = self.provider
         filters.refuse_long(provider, self.plan.sent)
         vendor = await connect(self._rt, provider.endpoint, self._key)
@@ -121,7 +128,8 @@ class Turn:
                 found = msgspec.json.decode(stored[0], type=Found)
                 self.age, found.cost = stored[1], None
                 return found
-        if rest and not rest.signal and rest.reason in defer_on:
+        if rest and not rest.signal and rest.reason in self._defer_on:
+            self.ailing = True
             raise Deferred
         if self._probing and rest and rest.signal is Signal.CREDIT:
             await self._ledger.forgive()
@@ -165,7 +173,8 @@ class Turn:
             turned_away = signal is Signal.RATE or (signal is Signal.BUSY and error.status == 503)
             wait = resting or error.retry_after or (0.3 if signal is Signal.BUSY else None)
             if not (retries and turned_away and wait and wait <= self._longest_rest(last)):
-                if resting and signal is not Signal.CREDIT and error.retry_after is None:
+                needs_money = signal is Signal.CREDIT and self.provider.endpoint.key
+                if resting and not needs_money and error.retry_after is None:
                     self._say_when(error, signal, resting)
                 raise
         await asyncio.sleep(wait)
@@ -186,11 +195,14 @@ class Turn:
                 raise self._not_now(rest)
             await asyncio.sleep(rest.seconds)
         _ = self._rt.http  # Loaded first, or the time that takes would bring two calls closer together.
-        longest = max(time_left() - _TIME_TO_REPLY, 0) if last else _WAIT_WITH_OTHERS
+        others = Kind.QUOTA in self._defer_on
+        longest = max(time_left() - _TIME_TO_REPLY, time_left() / 2)
+        longest = min(longest, _WAIT_WITH_OTHERS) if others else longest
         wait = await self._ledger.reserve(longest)
         if wait > longest:
-            raise self._not_now(ledger.Rest(wait, None, Kind.QUOTA))
+            raise Deferred if others else self._not_now(ledger.Rest(wait, None, Kind.QUOTA))
         if wait:
+            self.queued += wait
             stage(f"waiting {wait:.1f} s for a turn at {self.name}")
             try:
                 await asyncio.sleep(wait)
