@@ -1,1 +1,1 @@
-"""Benchmarks of the page reader, and the training of its network."""
+"""Benchmarks of the page reader, and the training of its model."""

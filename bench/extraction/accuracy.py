@@ -12,7 +12,7 @@ from collections import defaultdict
 from pathlib import Path
 from statistics import mean
 
-from webpith.readers.html import network
+from webpith.readers.html import forest
 from webpith.readers.html.page import load, to_document
 
 from .readers import peers
@@ -26,7 +26,7 @@ def main() -> None:
     parser.add_argument("--alone", action="store_true", help="leave out the peers")
     arguments = parser.parse_args()
     samples = development_pages(arguments.wcxb)
-    models = [network.decode((arguments.folds / f"fold{n}.msgpack").read_bytes()) for n in range(FOLDS)]
+    models = [forest.decode((arguments.folds / f"fold{n}.msgpack").read_bytes()) for n in range(FOLDS)]
     others = {} if arguments.alone else peers()
     scores = defaultdict(lambda: defaultdict(list))
     seconds = defaultdict(float)

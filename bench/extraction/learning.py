@@ -1,184 +1,100 @@
-"""Fits the reader's network to labelled pages, with JAX."""
+"""Fits the reader's two forests to labelled pages, with LightGBM."""
 
-from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-import jax
-import jax.numpy as jnp
+import lightgbm
 import numpy as np
 
-from webpith.readers.html.features import Features
-from webpith.readers.html.network import ROUNDS, Backend, Inputs, forward, look_up
+from webpith.readers.html.features import Features, second_look
+from webpith.readers.html.forest import CUTS, DEPTH, Forest, Model, chance
 
-WIDTH, MESSAGE = 64, 12
-VECTORS = {"word": 8, "name": 12, "topic": 4}
-LEAST_SITES = {"word": 15, "name": 12, "topic": 12}  # A rarer token would only teach one site's habits.
-EPOCHS = 6
-RATE, DECAY, DROPOUT, AVERAGING = 4e-3, 0.1, 0.1, 0.995
-TOKEN_DROPOUT = 0.3
-# Whole pages lose their words or class names, as pages in other languages or with generated names do.
-PAGE_DROPOUT = {"words": 0.25, "names": 0.1, "topics": 0.4}
-F1_LOSS = 1.0
-JITTER = 0.0
-# Batches have one shape, so that JAX compiles once.
-BLOCKS, REGIONS, TOKENS, PAGES = 2560, 3584, {"words": 11_000, "names": 36_000, "topics": 400}, 40
+# Labels are noisy and sites are few, so the trees see few features each and take small steps.
+SHARED = {
+    "objective": "cross_entropy",
+    "boost_from_average": False,
+    "max_depth": DEPTH,
+    "deterministic": True,
+    "force_col_wise": True,
+    "num_threads": 1,
+    "verbose": -1,
+}
+FIRST = {"num_iterations": 320, "learning_rate": 0.07, "num_leaves": 48, "feature_fraction": 0.15}
+FIRST |= {"min_data_in_leaf": 50, "lambda_l2": 20}
+SECOND = {"num_iterations": 60, "learning_rate": 0.06, "num_leaves": 16, "feature_fraction": 0.4}
+SECOND |= {"extra_trees": True, "min_data_in_leaf": 200, "lambda_l2": 100}
+INNER_FOLDS = 3
 
 
 @dataclass
 class Example:
-    domain: str
+    group: int
+    """Pages of one site share this number."""
     features: Features
     share: np.ndarray
     counts: np.ndarray
 
-
-def vocabulary(examples: list[Example]) -> dict[str, np.ndarray]:
-    hashes = {}
-    for kind, least in LEAST_SITES.items():
-        by_site = defaultdict(set)
-        for example in examples:
-            by_site[example.domain].update(getattr(example.features, f"{kind}s").tolist())
-        sites = Counter(token for tokens in by_site.values() for token in tokens)
-        hashes[f"{kind}_hashes"] = np.array(sorted(token for token, count in sites.items() if count >= least))
-    return hashes
+    @property
+    def weight(self) -> np.ndarray:
+        """Each page counts about once, and a block by its words. The power lifts headings and labels."""
+        weight = self.counts**0.7
+        return weight / ((weight * (0.15 + 0.85 * self.share)).sum() + 5)
 
 
-def _initial(hashes, numbers, random):
-    def matrix(rows, columns, gain=1.0):
-        return random.normal(0, gain / np.sqrt(rows), (rows, columns))
+def fit(examples: list[Example]) -> Model:
+    def first_stage(pages: list[Example]) -> Forest:
+        return fit_forest(pages, [page.features.numbers for page in pages], FIRST)
 
-    weights = {
-        f"{kind}s": random.normal(0, 0.02, (len(hashes[f"{kind}_hashes"]), VECTORS[kind])) for kind in VECTORS
-    }
-    weights["in"] = matrix(numbers + VECTORS["word"] + 4 * VECTORS["name"] + VECTORS["topic"], WIDTH)
-    weights |= {"in+": np.zeros(WIDTH), "out": matrix(WIDTH, 1, 0.3), "out+": np.zeros(1)}
-    for turn in range(ROUNDS):
-        weights[f"say{turn}"] = matrix(WIDTH, MESSAGE)
-        weights[f"hear{turn}"] = matrix(WIDTH + 11 * MESSAGE, WIDTH)
-        weights[f"hear{turn}+"] = np.zeros(WIDTH)
-    return {name: jnp.asarray(value, jnp.float32) for name, value in weights.items()}
+    # The second stage must learn from the first stage's mistakes on sites that it has not seen.
+    odds = {}
+    for fold in range(INNER_FOLDS):
+        forest = first_stage([page for page in examples if page.group % INNER_FOLDS != fold])
+        for index, page in enumerate(examples):
+            if page.group % INNER_FOLDS == fold:
+                odds[index] = forest.log_odds(page.features.numbers)
+    start = [odds[index] for index in range(len(examples))]
+    looks = [second_look(page.features, chance(odds[index])) for index, page in enumerate(examples)]
+    return Model(first_stage(examples), fit_forest(examples, looks, SECOND, np.concatenate(start)))
 
 
-def _pack(pages, random):
-    """Several pages as one padded `Inputs`, with each block's label, word count and page."""
-    parts = defaultdict(list)
-    block = region = 0
-    for number, (page, example) in enumerate(pages):
-        count = len(page.numbers)
-        part = np.minimum(page.name_slot // count, 2)
-        slot = page.name_slot + part * (BLOCKS - count) + np.where(part == 2, region, block)
-        places = {"words": page.word_block + block, "names": slot, "topics": page.topic_region + region}
-        for kind, place in places.items():
-            # A token goes from the whole page or not at all, or its other uses would stand in for it.
-            share = 1 if random.random() < PAGE_DROPOUT[kind] else TOKEN_DROPOUT
-            kept = (random.random(4096) > share)[getattr(page, kind) % 4096]
-            parts[kind].append(getattr(page, kind)[kept])
-            parts[f"{kind}@"].append(place[kept])
-        # Shifting a page's numbers together keeps the network from knowing the page by them.
-        parts["numbers"].append(page.numbers + random.normal(0, JITTER, page.numbers.shape[1]).astype("f"))
-        for name in ("mass", "reach"):
-            parts[name].append(getattr(page, name))
-        for name in ("start", "end", "path"):
-            parts[name].append(getattr(page, name) + block)
-        parts["around"].append(page.around.T + region)
-        parts["labels"].append(np.stack([example.share, example.counts, np.full(count, number)], 1))
-        block, region = block + count, region + len(page.start)
-
-    def joined(name, length, fill=0):
-        values = np.concatenate(parts[name])[:length]
-        padded = np.full(
-            (length, *values.shape[1:]), fill, np.int32 if values.dtype.kind == "i" else np.float32
-        )
-        padded[: len(values)] = values
-        return padded
-
-    # JAX leaves out of a sum the tokens whose place is negative.
-    tokens = [
-        array for kind, room in TOKENS.items() for array in (joined(kind, room), joined(f"{kind}@", room, -1))
-    ]
-    ranges = [joined(name, REGIONS) for name in ("start", "end", "reach")]
-    rows = joined("numbers", BLOCKS), joined("mass", BLOCKS)
-    return Inputs(*rows, *tokens, *ranges, joined("around", BLOCKS).T, joined("path", BLOCKS)), joined(
-        "labels", BLOCKS
+def fit_forest(pages: list[Example], numbers: list[np.ndarray], settings: dict, start=None) -> Forest:
+    weight = np.concatenate([page.weight for page in pages])
+    weight /= weight.mean()
+    # Most blocks weigh next to nothing. A sample of them, weighted up, trains faster and as well.
+    odds = np.minimum(weight / 1.5, 1)
+    drawn = np.random.default_rng(0).random(len(weight)) < odds
+    rows = np.concatenate(numbers, 1)[:, drawn]
+    cuts = np.array([_cuts(row) for row in rows], "<f4")
+    bins = np.array(
+        [row_cuts.searchsorted(row) for row_cuts, row in zip(cuts, rows, strict=True)], np.float32
     )
-
-
-def _batches(pages, random):
-    bins = []
-    for index in random.permutation(len(pages)):
-        page = pages[index][0]
-        need = np.array(
-            [len(page.numbers), len(page.start), len(page.names) * 0.75, len(page.words) * 0.75, 1]
-        )
-        room = np.array([BLOCKS, REGIONS, TOKENS["names"], TOKENS["words"], PAGES])
-        if (need <= room).all():
-            fitting = next((one for one in bins[-3:] if (one[0] + need <= room).all()), None)
-            if fitting is None:
-                bins.append(fitting := [np.zeros(5), []])
-            fitting[0] += need
-            fitting[1].append(pages[index])
-    return [members for _, members in bins]
-
-
-def _loss(weights, inputs, labels, masks):
-    masks = iter(masks)
-    backend = Backend(
-        jnp, jax.ops.segment_sum, jnp.matmul, lambda rows: rows * next(masks)[:, : rows.shape[1]]
+    data = lightgbm.Dataset(
+        bins.T,
+        np.concatenate([page.share for page in pages])[drawn],
+        weight=weight[drawn] / odds[drawn],
+        init_score=None if start is None else start[drawn],
     )
-    odds = forward(weights, inputs, backend)
-    share, counts, page = labels[:, 0], labels[:, 1], labels[:, 2].astype(int)
-
-    def per_page(values):
-        return jax.ops.segment_sum(values, page, PAGES)
-
-    # Each page counts once, and a block by its words, as in the score. The root lifts headings and labels.
-    weight = counts**0.8
-    weight = weight / (per_page(weight * (0.15 + 0.85 * share)) + 5)[page]
-    entropy = (weight * (jax.nn.softplus(odds) - share * odds)).sum()
-    chosen = jax.nn.sigmoid(odds) * counts
-    f1 = 2 * per_page(chosen * share) / (per_page(chosen + share * counts) + 1)
-    return (entropy - F1_LOSS * f1.sum()) / 16
+    trees = lightgbm.train(SHARED | settings, data).dump_model()["tree_info"]
+    tests, leaves = np.zeros((2**DEPTH - 1, len(trees)), "<u2"), np.zeros((len(trees), 2**DEPTH), "<f4")
+    for number, tree in enumerate(trees):
+        _complete(tree["tree_structure"], 0, 0, tests[:, number], leaves[number])
+    return Forest(cuts.tobytes(), tests.tobytes(), leaves.tobytes())
 
 
-@jax.jit
-def _step(state, inputs, labels, masks, rate):
-    """AdamW, with a running average of the weights."""
-    weights, mean, square, average, steps = state
-    steps += 1
-    slopes = jax.grad(_loss)(weights, inputs, labels, masks)
-    norm = jnp.sqrt(sum((slope**2).sum() for slope in slopes.values()))
-    slopes = jax.tree.map(lambda slope: slope / jnp.maximum(norm, 1), slopes)
-    mean = jax.tree.map(lambda old, slope: 0.9 * old + 0.1 * slope, mean, slopes)
-    square = jax.tree.map(lambda old, slope: 0.99 * old + 0.01 * slope**2, square, slopes)
-    weights = jax.tree.map(
-        lambda weight, m, s: weight - rate * (m / (jnp.sqrt(s / (1 - 0.99**steps)) + 1e-4) + DECAY * weight),
-        weights,
-        mean,
-        square,
-    )
-    memory = jnp.minimum(AVERAGING, steps / (steps + 9))
-    average = jax.tree.map(lambda old, new: memory * old + (1 - memory) * new, average, weights)
-    return weights, mean, square, average, steps
+def _cuts(values: np.ndarray) -> np.ndarray:
+    """Quantiles. A rare feature spends them on the values that it takes when it is present."""
+    values = np.sort(values[::3])
+    for count in (CUTS, 2 * CUTS, 4 * CUTS, 16 * CUTS, 64 * CUTS):
+        cuts = np.unique(values[np.arange(1, count + 1) * len(values) // (count + 1)])
+        if len(cuts) >= CUTS - 3:
+            break
+    return cuts[np.linspace(0, len(cuts) - 1, CUTS).round().astype(int)]
 
 
-def fit(examples: list[Example], seed: int = 0) -> dict[str, np.ndarray]:
-    random = np.random.default_rng(seed)
-    hashes = vocabulary(examples)
-    pages = [(look_up(example.features, hashes), example) for example in examples]
-    weights = _initial(hashes, pages[0][0].numbers.shape[1], random)
-    zeros = jax.tree.map(jnp.zeros_like, weights)
-    state = (weights, zeros, zeros, weights, jnp.float32(0))
-    # Drawing dropout masks costs more than the step itself, so steps draw from a stock of them.
-    widest = max(len(weights["in"]), len(weights["hear0"]))
-    stock = [
-        jnp.asarray((random.random((BLOCKS, widest)) > DROPOUT) / (1 - DROPOUT), jnp.float32)
-        for _ in range(24)
-    ]
-    for epoch in range(EPOCHS):
-        batches = _batches(pages, random)
-        for number, members in enumerate(batches):
-            progress = (epoch + number / len(batches)) / EPOCHS
-            rate = RATE * min(progress * 20 + 0.02, 1.1 - progress)
-            masks = [stock[index] for index in random.choice(len(stock), 1 + 2 * ROUNDS, replace=False)]
-            state = _step(state, *_pack(members, random), masks, rate)
-    return hashes | {name: np.asarray(value) for name, value in state[3].items()}
+def _complete(node: dict, level: int, place: int, tests: np.ndarray, leaves: np.ndarray) -> None:
+    """Writes a LightGBM tree in the reader's form. An early leaf's value goes to all leaves below it."""
+    if "leaf_value" in node:
+        leaves[place :: 2**level] = node["leaf_value"]
+        return
+    tests[2**level - 1 + place] = node["split_feature"] * CUTS + int(node["threshold"])
+    _complete(node["left_child"], level + 1, place, tests, leaves)
+    _complete(node["right_child"], level + 1, place + 2**level, tests, leaves)

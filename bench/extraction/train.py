@@ -1,15 +1,17 @@
-"""Trains the page reader's network on WCXB (by Murrough Foley, CC BY 4.0).
+"""Trains the page reader's model on WCXB (by Murrough Foley, CC BY 4.0).
 
     python -m bench.extraction.train WCXB_FOLDER                 writes the weights that the package ships
     python -m bench.extraction.train WCXB_FOLDER --folds FOLDER  writes a model for each fold, for scoring
 
-Needs `pip install jax`. Pages of WCXB's `test` folder, and all pages of its domains, are left out.
+Needs `pip install lightgbm`. Pages of WCXB's `test` folder, and all pages of its domains, are left out.
 """
 
 import argparse
 from pathlib import Path
 
-from webpith.readers.html import network
+import msgspec
+
+from webpith.readers.html import forest
 from webpith.readers.html.features import describe, name_words
 from webpith.readers.html.page import load
 
@@ -29,13 +31,15 @@ def main() -> None:
         if sample.truth and source.layout.blocks and not source.recovered:
             features = describe(source.layout, name_words(source.layout), source.metadata, sample.url)
             labels = label([block.text for block in source.layout.blocks], sample.truth)
-            examples.append((sample.fold, Example(sample.domain, features, *labels)))
-    targets = {None: Path(network.__file__).with_name(network.WEIGHTS_FILE)}
+            examples.append((sample.fold, Example(sample.site, features, *labels)))
+    targets = {None: Path(forest.__file__).with_name(forest.WEIGHTS_FILE)}
     if arguments.folds:
         arguments.folds.mkdir(parents=True, exist_ok=True)
         targets = {fold: arguments.folds / f"fold{fold}.msgpack" for fold in range(FOLDS)}
     for held_out, path in targets.items():
-        path.write_bytes(network.encode(fit([example for fold, example in examples if fold != held_out])))
+        path.write_bytes(
+            msgspec.msgpack.encode(fit([example for fold, example in examples if fold != held_out]))
+        )
         print("Wrote", path, flush=True)
 
 

@@ -35,11 +35,15 @@ class Sample:
         return (urlsplit(self.url).hostname or self.name).removeprefix("www.")
 
     @property
-    def fold(self) -> int:
-        """All pages of a site, its subdomains included, are in one fold."""
+    def site(self) -> int:
+        """A number that all pages of a site share, its subdomains included."""
         labels = self.domain.split(".")
         country_suffix = len(labels) > 2 and len(labels[-1]) == 2 and len(labels[-2]) <= 3
-        return zlib.crc32(".".join(labels[-3 if country_suffix else -2 :]).encode()) % FOLDS
+        return zlib.crc32(".".join(labels[-3 if country_suffix else -2 :]).encode())
+
+    @property
+    def fold(self) -> int:
+        return self.site % FOLDS
 
 
 def _split(folder: Path) -> list[Sample]:

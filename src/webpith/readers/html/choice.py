@@ -1,30 +1,30 @@
-"""Chooses the blocks that are the page's main content: by the network's odds, then by rules of structure."""
+"""Chooses the blocks that are the page's main content: by the model's odds, then by rules of structure."""
 
 import numpy as np
 
 from .blocks import Layout
 from .features import describe, name_words
+from .forest import Model, shipped_model
 from .metadata import Metadata
-from .network import Weights, chances, shipped_weights
 from .structure import complete
-from .words import Floats
+from .words import Array
 
 MOST_BLOCKS = 50_000
 """A page with more blocks is a data dump or a whole book. It is given whole, which bounds memory."""
 
 
-def choose(layout: Layout, metadata: Metadata, url: str, weights: Weights | None = None) -> list[bool]:
+def choose(layout: Layout, metadata: Metadata, url: str, model: Model | None = None) -> list[bool]:
     if len(layout.blocks) > MOST_BLOCKS:
         return [True] * len(layout.blocks)
     names = name_words(layout)
     features = describe(layout, names, metadata, url)
-    odds = chances(features, weights or shipped_weights())
+    odds = (model or shipped_model()).chances(features)
     kept: list[bool] = (odds >= _threshold(odds, features.size)).tolist()
     complete(kept, layout, names, metadata, url)
     return kept
 
 
-def _threshold(odds: Floats, size: Floats) -> float:
+def _threshold(odds: Array, size: Array) -> float:
     """The chance from which on keeping a block raises the expected F1 of the whole."""
     order = np.argsort(-odds)
     expected = (odds * size)[order].cumsum()

@@ -2,27 +2,27 @@
 
 import numpy as np
 
-from .words import Ints, Words, split_words
+from .words import Array, Words, split_words
+
+_SLOTS = 1 << 16
 
 
 class Families:
     def __init__(self, *families: str) -> None:
         words = split_words(families)
         self.count = len(families)
-        self._hashes, first = np.unique(words.hashes, return_index=True)
-        self._family = words.owner[first]
+        # A table by the hash's upper bits. A word that is in two families counts for the first.
+        self._hashes = np.full(_SLOTS, -1, np.int32)
+        self._family = np.zeros(_SLOTS, np.uint8)
+        slots = words.hashes[::-1] >> 15
+        self._hashes[slots], self._family[slots] = words.hashes[::-1], words.owner[::-1]
+        assert (self._hashes[slots] == words.hashes[::-1]).all(), "two words share a slot"
 
-    def find(self, words: Words) -> tuple[Ints, Ints]:
+    def find(self, words: Words) -> tuple[Array, Array]:
         """The text and the family of each word that is in one."""
-        places, known = find(self._hashes, words.hashes)
-        return words.owner[known], self._family[places]
-
-
-def find(vocabulary: Ints, hashes: Ints) -> tuple[Ints, Ints]:
-    """Where in the sorted `vocabulary` the known hashes are, and which of the `hashes` those are."""
-    places = np.minimum(vocabulary.searchsorted(hashes), len(vocabulary) - 1)
-    known = (vocabulary[places] == hashes).nonzero()[0]
-    return places[known], known
+        slots = words.hashes >> 15
+        known = (self._hashes.take(slots) == words.hashes).nonzero()[0]
+        return words.owner[known], self._family[slots[known]].astype(np.int64)
 
 
 IN_NAMES = Families(

@@ -1,7 +1,6 @@
 """The steps from a page's bytes to its `Document`, in order."""
 
-from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 from turbohtml import Document as Tree
@@ -16,6 +15,9 @@ from .markdown import render
 from .metadata import Metadata, read_metadata
 from .prune import prune
 from .tidy import tidy
+
+if TYPE_CHECKING:
+    from .forest import Model
 
 
 class Page(Struct, frozen=True):
@@ -113,14 +115,14 @@ def _wall(source: Source) -> WebpithError | None:
     return walls.find(source.body, source.layout, source.controls, source.metadata.title or "", source.url)
 
 
-def to_document(source: Source, full: bool, weights: Mapping[str, Any] | None = None) -> Document:
-    """Uses up `source`. The `weights` are the shipped ones unless given."""
+def to_document(source: Source, full: bool, model: "Model | None" = None) -> Document:
+    """Uses up `source`. The `model` is the shipped one unless given."""
     layout, metadata = source.layout, source.metadata
     left_out = 0.0
     if layout.size and not (full or source.recovered):
         from .choice import choose  # Only this step needs numpy, which is slow to load.
 
-        kept = choose(layout, metadata, source.url, weights)
+        kept = choose(layout, metadata, source.url, model)
         left_out = sum(len(block.text) for block, keep in zip(layout.blocks, kept, strict=True) if not keep)
         left_out /= layout.size
         prune(layout, kept)

@@ -1,4 +1,4 @@
-"""What stays whatever the network thinks: code, warnings, tabs, replies, and the rest of a manual's text."""
+"""What stays whatever the model thinks: code, warnings, tabs, replies, and the rest of a manual's text."""
 
 import re
 from itertools import accumulate
@@ -109,7 +109,7 @@ def _outermost(boxes: list[Box]) -> list[Box]:
 
 
 def _keep_posts(choice: _Choice) -> None:
-    """In a thread the network knows a post from its trimmings, but no post's sentences may go."""
+    """In a thread the model knows a post from its trimmings, but no post's sentences may go."""
     replies = choice.roles[_REPLY]
     if sum(map(choice.text_in, _outermost(replies))) < SHORT_PAGE:
         _keep_replies(choice, in_thread=True)
@@ -142,7 +142,7 @@ def _keep_manual(choice: _Choice) -> None:
         return
     holders = [box for box in choice.boxes if choice.kept_in(box) >= 0.9 * total]
     sectioned = {id(box) for box in sections}
-    # A section's siblings belong with it, even if the network liked that section alone.
+    # A section's siblings belong with it, even if the model liked that section alone.
     root = next((choice.boxes[box.parent] for box in holders if id(box) in sectioned), holders[-1])
     choice.add(
         root.start, root.end, but=choice.cover([box for box in choice.roles[_REPLY] if not _is_section(box)])

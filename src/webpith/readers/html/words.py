@@ -1,13 +1,13 @@
 """Splits many short texts into hashed words at once, in numpy."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-Ints = NDArray[np.int64]
-Floats = NDArray[np.float32]
+Array = NDArray[Any]
 
 _IS_LETTER = np.array([chr(byte).isalpha() or byte > 127 for byte in range(256)])
 _IS_UPPER = np.array([65 <= byte <= 90 for byte in range(256)])
@@ -17,15 +17,15 @@ _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Words(Struct):
-    hashes: Ints
+    hashes: Array
     """A 31-bit hash of each word's first eight bytes, whatever their case."""
-    owner: Ints
+    owner: Array
     """The index of the text that each word is in."""
-    first: Ints
+    first: Array
     """For each text, the index of its first word, with the number of words at the end."""
-    data: NDArray[np.uint8]
+    data: Array
     """All texts in UTF-8, each followed by a zero byte."""
-    ends: Ints
+    ends: Array
     """Where each text's zero byte is."""
 
 
