@@ -160,3 +160,12 @@ async def test_cancelling_ends_a_browser_that_is_stuck(chromium, site):
         fetching.cancel()
         await asyncio.wait([fetching])
         assert not browsers()
+
+
+@pytest.mark.system
+async def test_each_route_of_an_app_is_a_page_of_its_own(site, chromium):
+    url = site.add("/", shell(f"app.innerHTML = `<h1>Route ${{location.hash}}</h1><p>{TEXT}</p>`"))
+    async with Client() as web:
+        for route in ("#/fares", "#/times"):
+            text = await web.read(url + route)
+            assert f"Route {route}" in text.replace("\\", "") and "no anchor" not in text

@@ -41,6 +41,7 @@ _FILTERS: Params = {
     "provider": Param(
         "string", "A provider; several, as a,b; all; or local, for pages read before", separator=","
     ),
+    "within": Param("string", "Index this site or folder, and search only it"),
     "options": Param("object", "Parameters that only the chosen provider has, under its own names"),
 }
 
@@ -49,7 +50,6 @@ SEARCH: Params = {
     "queries": Param("array", "Several searches at once, in one budget"),
     **_FILTERS,
     "read": Param("boolean", "Fetch the top pages and return their best passages"),
-    "within": Param("string", "Index this site or folder, and search only it"),
     "workflow": Param("string", "Summarize, or let a person review first", choices=get_args(Workflow)),
     "tokens": _TOKENS,
 }

@@ -7,10 +7,11 @@ from msgspec.structs import replace
 from ..arguments.requests import FetchRequest, SearchRequest
 from ..arguments.tables import SEARCH_TOKENS
 from ..calls import deadline, each
-from ..errors import Kind, WebpithError
+from ..errors import WebpithError
 from ..model.fetch import Outcome
-from ..model.search import Answer, Query, SearchResult
+from ..model.search import Answer, SearchResult
 from ..runtime import Access, Runtime
+from ..tasks.finding import find_hits
 
 # Each job imports its layers when it runs: a command pays only for what it uses.
 
@@ -21,24 +22,6 @@ _SECONDS_TO_FINISH = 1.5  # For ranking what did arrive, after a stage has used 
 def _one_deadline(rt: Runtime, *, needed: bool = True) -> AbstractAsyncContextManager[None]:
     """Around a job of several stages. Alone, a stage sets its own, and may lengthen it if slow by nature."""
     return deadline(rt.config.timeout + _SECONDS_TO_FINISH) if needed else nullcontext()
-
-
-async def _search_one(rt: Runtime, request: SearchRequest, query: Query) -> SearchResult:
-    if request.within or request.provider == "local":
-        from ..library import search as search_locally
-
-        return await search_locally(rt, query, request.within)
-    from .. import routing
-
-    try:
-        return await routing.search(rt, query, request.provider)
-    except WebpithError as error:
-        if error.kind not in (Kind.USAGE, Kind.CONFIG):
-            from ..library import offer_instead
-
-            if offer := await offer_instead(rt, query):
-                error.args = (f"{error} {offer}",)
-        raise
 
 
 async def search(rt: Runtime, request: SearchRequest) -> list[SearchResult | WebpithError]:
@@ -58,7 +41,10 @@ async def search(rt: Runtime, request: SearchRequest) -> list[SearchResult | Web
 async def _search_all(
     rt: Runtime, request: SearchRequest, workflow: str
 ) -> list[SearchResult | WebpithError]:
-    outcomes = await each(_search_one(rt, request, query) for query in request.queries)
+    share = request.tokens and request.tokens // len(request.queries)
+    outcomes = await each(
+        find_hits(rt, query, request.provider, request.within, share) for query in request.queries
+    )
     found = [outcome for outcome in outcomes if isinstance(outcome, SearchResult)]
     if not found:
         raise WebpithError.of_all([outcome for outcome in outcomes if isinstance(outcome, WebpithError)])
@@ -111,7 +97,7 @@ async def answer(rt: Runtime, request: SearchRequest) -> Answer:
     from ..tasks.answer import answer
 
     async with _one_deadline(rt):
-        result = await answer(rt, request.queries[0], request.provider)
+        result = await answer(rt, request.queries[0], request.provider, request.within)
     return replace(result, notes=[*request.notes, *result.notes])
 
 
@@ -120,5 +106,5 @@ async def code(rt: Runtime, request: SearchRequest) -> SearchResult:
 
     assert request.tokens
     async with _one_deadline(rt):
-        result = await code(rt, request.queries[0], request.tokens, request.provider)
+        result = await code(rt, request.queries[0], request.tokens, request.provider, request.within)
     return replace(result, notes=[*request.notes, *result.notes])

@@ -82,7 +82,11 @@ def _fragment_start(source: Source) -> int:
     if "" in source.document.anchors and not source.options.rev:  # The address names a moment, as with ?t=90.
         return source.document.anchors[""]
     # With offset 0 the caller asks for the start; a "#" that the document's own address keeps is no anchor.
-    if not fragment or (source.options.offset == 0 and source.options.rev) or source.options.mode == "raw":
+    if (
+        fragment[:1] in ("", "/", "!")
+        or (source.options.offset == 0 and source.options.rev)
+        or source.options.mode == "raw"
+    ):
         return 0
     offset = anchor_offset(source.document, fragment)
     if (

@@ -45,11 +45,17 @@ class _Downloads(Flights[Document]):
 
 
 async def fetch(rt: Runtime, url: str, options: FetchOptions) -> Document:
-    key = PageKey(urldefrag(url).url, variant_of(options), rt.guard.fingerprint)
+    key = PageKey(_address(url), variant_of(options), rt.guard.fingerprint)
     stored = None if options.fresh else await rt.pages.get(key)
     if stored and serves(stored, options):
         return stored.document
     return await rt.shared(_Downloads).join((key, options.fresh), lambda: _renew(rt, key, stored))
+
+
+def _address(url: str) -> str:
+    """Without its anchor; but in a script-built app `#/route` or `#!route` names a page of its own."""
+    address, fragment = urldefrag(url)
+    return url if fragment.startswith(("/", "!")) else address
 
 
 async def _renew(rt: Runtime, key: PageKey, stored: StoredPage | None) -> Document:

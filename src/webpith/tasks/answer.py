@@ -18,6 +18,7 @@ from ..passages.excerpts import Excerpt, Prices
 from ..passages.sections import named_sections
 from ..render.frame import clip, size
 from ..runtime import Runtime
+from .finding import find_hits
 from .reading import PAGES, Page, rank_pages, read_pages, unread_notes
 
 _QUOTED_BYTES = 2400
@@ -30,17 +31,17 @@ _INSTRUCTIONS = (
 )
 
 
-async def answer(rt: Runtime, query: Query, provider: str | None) -> Answer:
+async def answer(rt: Runtime, query: Query, provider: str | None, within: str | None = None) -> Answer:
     """An enabled provider's cited answer. Without one, or if it fails and none was named, quotations."""
     failures: list[Attempt] = []
     try:
-        if generated := await routing.answer(rt, query, provider):
+        if not within and provider != "local" and (generated := await routing.answer(rt, query, provider)):
             return generated
     except WebpithError as error:
         if provider not in (None, "", "auto") or error.kind in (Kind.USAGE, Kind.CONFIG):
             raise
         failures = as_result(query.text, error).attempts
-    result = await routing.search(rt, query, provider)
+    result = await find_hits(rt, query, provider, within)
     known = {(attempt.provider, attempt.kind) for attempt in result.attempts}
     result.attempts[:0] = [failure for failure in failures if (failure.provider, failure.kind) not in known]
     return await asyncio.to_thread(_quotations, result, await read_pages(rt, result, PAGES))

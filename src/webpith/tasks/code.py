@@ -4,7 +4,6 @@ import asyncio
 
 from msgspec.structs import replace
 
-from .. import routing
 from ..model.search import Query, SearchResult
 from ..passages.choose import choose
 from ..render.budget import in_bytes
@@ -13,14 +12,17 @@ from ..render.frame import size
 from ..render.hits import CUT_TEXT, hit_line
 from ..render.search import room_for_text
 from ..runtime import Runtime
+from .finding import find_hits
 from .reading import Page, rank_pages, read_pages, unread_notes, with_notes
 
 PAGES = 8
 
 
-async def code(rt: Runtime, query: Query, tokens: int, provider: str | None) -> SearchResult:
+async def code(
+    rt: Runtime, query: Query, tokens: int, provider: str | None, within: str | None = None
+) -> SearchResult:
     """Hits whose `text` holds their excerpts, those with code first. All of it fits in `tokens`."""
-    result = await routing.search(rt, query, provider)
+    result = await find_hits(rt, query, provider, within, tokens)
     pages = await read_pages(rt, result, PAGES)
     return await asyncio.to_thread(_with_examples, result, pages, in_bytes(tokens))
 
