@@ -11,6 +11,7 @@ _GUTTER = (
     ".CodeMirror-linenumber, [class*=line-number], [class*=lineNumber], [class*=line-no]"
 )
 _BUTTON = "button, [role=button], .copy, .copybtn, .copy-button, .copy-btn, .btn-copy, clipboard-copy"
+_TOOLS = frozenset({"copy", "copy code", "copied!", "copy to clipboard", "code: select all"})
 _NUMBERS = re.compile(r"[\d\s.:|]*")
 _LANGUAGE = re.compile(
     r"(?:^|\s)(?:language-|lang-|highlight-(?:source-)?|brush: ?|sourceCode |src-)([\w+#.-]+)"
@@ -132,7 +133,10 @@ def _drop_toolbar(block: Element) -> None:
     for siblings in (block.previous_siblings, block.next_siblings):
         near = [node for _, node in zip(range(3), siblings, strict=False) if isinstance(node, Element)]
         for element in near:
-            if element.tag in ("div", "span", "button", "a") and len(text := element.text.strip()) < 4000:
-                copies = text.lower() in ("copy", "copy code", "copied!", "copy to clipboard")
+            if (
+                element.tag in ("div", "span", "button", "a", "p")
+                and len(text := element.text.strip()) < 4000
+            ):
+                copies = text.lower() in _TOOLS
                 if copies or (element.matches(_GUTTER) and _NUMBERS.fullmatch(text)):
                     element.extract()

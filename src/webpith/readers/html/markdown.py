@@ -27,9 +27,7 @@ def render(body: Element, base: str, url: str) -> tuple[str, list[Heading], dict
     _lift_blocks(body)
     _label_parts(body)
     _part_words(body)
-    for picture in body.iter_elements("img"):
-        if lazy := next(filter(None, map(picture.attr, _LAZY_SOURCES)), None):
-            picture.attrs["src"] = lazy
+    _settle_images(body)
     if base:
         body.resolve_links(base)
     places = set_marks(body)
@@ -73,6 +71,18 @@ def _lift_blocks(body: Element) -> None:
     body.strip_tags(
         f":is({_HEADING}, b, strong, dt) :is(b, strong), :is(i, em, dt) :is(i, em), sup sup sup, sub sub sub"
     )
+
+
+def _settle_images(body: Element) -> None:
+    """Gives a lazy image its real address, and drops the copy of an image that is there for other screens."""
+    previous = None
+    for picture in list(body.iter_elements("img")):
+        alt = picture.attr("alt")
+        if alt and alt == previous and not picture.closest("p, figure"):
+            picture.extract()
+        elif lazy := next(filter(None, map(picture.attr, _LAZY_SOURCES)), None):
+            picture.attrs["src"] = lazy
+        previous = alt
 
 
 def _part_words(body: Element) -> None:

@@ -11,6 +11,7 @@ from turbohtml import Element, unescape
 
 _SEPARATOR = re.compile(r" (?:[-|–—·•»]|::) ")
 _ISO_DATE = re.compile(r"((?:19|20)\d\d)[-/.]?(\d\d)[-/.]?(\d\d)")
+_TIME = re.compile(r"\d:\d\d|\b20\d\d\b")
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _WORDED_DATE = re.compile(
     rf"\b(?:(\d\d?) )?({'|'.join(_MONTHS)})[a-z]*\.?,? (?:(\d\d?)(?:st|nd|rd|th)?,? )?((?:19|20)\d\d)", re.I
@@ -119,7 +120,7 @@ def _authors(tree: Tree, meta: dict[str, str], records: list[dict[str, Any]]) ->
     yield from (meta[name] for name in _AUTHOR_NAMES if name in meta)
     if byline := tree.select_one(_BYLINE):
         text = _clean((byline.select_one("[itemprop=name], a") or byline).text)
-        if len(text) <= 60:
+        if 1 < len(text) <= 60 and not _TIME.search(text):
             yield text
 
 

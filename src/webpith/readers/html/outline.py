@@ -20,6 +20,7 @@ _RESERVED = re.compile("[\ufdd0-\ufdd3]")
 # What is left of elements that rendered as nothing: bare bullets, a line break's backslash, blank runs.
 _HOLLOW_LINE = re.compile(r"\n *(?:[-*]|\d+\.|#{1,6})(?: +|(?<=#))(?=\n)")
 _DOUBLE_BREAK = re.compile(r"  \n([ >]*)\\(?:\n[ >]*\\)*(?=\n)")
+_LEADING_BREAK = re.compile(r"(\n\n *)(?:\\\n *)+")
 _BLANK_RUN = re.compile(r"\n\n[ \xa0\n]*\n")
 # Page text that Markdown would take for a heading or a fence, were it to open a line.
 _STRUCTURE = re.compile(r"\s*(?:#{1,6}(?:\s|$)|```|~~~|(?:=+|--+)\s*$)")
@@ -74,7 +75,7 @@ def set_marks(body: Element) -> list[Place]:
 def read_marks(marked: str, places: list[Place]) -> tuple[str, list[Heading], dict[str, int]]:
     """The text without its marks, its headings, and the offset of the line of each anchor."""
     marked = _DOUBLE_BREAK.sub(r"\n\1", _HOLLOW_LINE.sub("", f"\n{marked}\n"))
-    marked = _BLANK_RUN.sub("\n\n", marked).strip().replace(_CODE, "")
+    marked = _BLANK_RUN.sub("\n\n", _LEADING_BREAK.sub(r"\1", marked)).strip().replace(_CODE, "")
     if _LITERAL in marked:
         marked = _LITERAL_AT_START.sub(r"\1\\", marked).replace(_LITERAL, "")
     pieces = _MARK.split(marked)

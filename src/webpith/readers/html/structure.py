@@ -1,159 +1,167 @@
 """What stays whatever the model thinks: code, warnings, tabs, replies, and the rest of a manual's text."""
 
 import re
-from itertools import accumulate
 
-from .blocks import Block, Box, Layout
-from .cues import Families
+from .blocks import Layout
 from .metadata import Metadata
-from .panels import PANEL
+from .selection import Role, Selection, is_section, outermost
 from .words import Words
 
 SHORT_PAGE = 1500
 """Characters. On a shorter page nothing is saved by guessing, so only what calls itself clutter goes."""
+LONG_TEXT = 40_000
+"""Characters. A longer text is a manual or a book, whose late parts count as much as its first."""
 
-_CLUTTER, _VITAL, _REPLY, _POST, _QUESTION = range(5)
-_ROLES = Families(
-    "nav navbar navigation menu footer contentinfo sidebar breadcrumb breadcrumbs cookie cookies consent "
-    "share social newsletter subscribe advert ad ads promo toc related button dialog modal signature "
-    "feedback noscript",
-    f"warning caution danger admonition callout {PANEL}",
-    "comment comments reply answer",
-    "post message",
-    "question",
-)
 _PLACEHOLDERS = frozenset({"Loading…", "Loading...", "Loading ..."})
 _THREAD_TYPE = re.compile("discussionforumposting|qapage")
 _THREAD_ADDRESS = re.compile(
-    r"forum|/(?:t|threads?|topics?|questions|issues|discussions?)/|(?:view|show)t(?:opic|hread)"
+    r"forum|/(?:t|threads?|topics?|questions|issues|discussions?|comments)/|(?:view|show)t(?:opic|hread)"
 )
 
 
-class _Choice:
-    """The blocks kept so far, and running totals from which any box's share of them is read at once."""
-
-    def __init__(self, kept: list[bool], layout: Layout, names: Words) -> None:
-        self.kept, self.blocks, self.boxes = kept, layout.blocks, layout.boxes
-        sizes = [len(block.text) for block in self.blocks]
-        self.text_before = [0, *accumulate(sizes)]
-        self.kept_before = [0, *accumulate(map(int.__mul__, sizes, kept))]
-        self.roles: list[list[Box]] = [[] for _ in range(_ROLES.count)]
-        for index, role in zip(*(found.tolist() for found in _ROLES.find(names)), strict=True):
-            box = self.boxes[index]
-            if box.end > box.start and index and not (role == _CLUTTER and self._is_misnamed(box)):
-                self.roles[role].append(box)
-        self.clutter = self.cover(self.roles[_CLUTTER])
-
-    def _is_misnamed(self, box: Box) -> bool:
-        """A wrapper called "has-sidebar" is no sidebar, and a manual's section on cookies no banner."""
-        return self.kept_in(box) * 2 > self.kept_before[-1] or _is_section(box) or box.tag[1:].isdigit()
-
-    def kept_in(self, box: Box) -> int:
-        return self.kept_before[box.end] - self.kept_before[box.start]
-
-    def text_in(self, box: Box) -> int:
-        return self.text_before[box.end] - self.text_before[box.start]
-
-    def cover(self, boxes: list[Box]) -> list[bool]:
-        covered = [False] * len(self.blocks)
-        for box in _outermost(boxes):
-            covered[box.start : box.end] = [True] * (box.end - box.start)
-        return covered
-
-    def add(self, start: int, end: int, but: list[bool] | None = None) -> None:
-        """Keeps a stretch of blocks, less its clutter and its bare links."""
-        for index in range(start, end):
-            if not (self.kept[index] or self.clutter[index] or (but and but[index])):
-                self.kept[index] = not _is_links(self.blocks[index])
-
-
 def complete(kept: list[bool], layout: Layout, names: Words, metadata: Metadata, url: str) -> None:
-    choice, blocks = _Choice(kept, layout, names), layout.blocks
-    if layout.size - sum(map(choice.text_in, _outermost(choice.roles[_CLUTTER]))) < SHORT_PAGE:
-        choice.add(0, len(blocks))
-    for box in _outermost(choice.roles[_VITAL]):
-        if any(kept[max(box.start - 2, 0) : box.end + 1]):
-            choice.add(box.start, box.end)
-    if _THREAD_TYPE.search(metadata.genre) or _THREAD_ADDRESS.search(url):
-        _keep_posts(choice)
-    else:
-        _keep_replies(choice)
-        _keep_manual(choice)
-    _fill_gaps(choice)
-    for index in range(len(blocks) - 1, -1, -1):
-        block = blocks[index]
-        leads_on = block.heading and not choice.clutter[index] and any(kept[index + 1 : index + 2])
-        if leads_on or block.listings:
-            kept[index] = True
-        elif block.text in _PLACEHOLDERS and len(blocks) > 1:
-            kept[index] = False
+    chosen = Selection(kept, layout, names)
+    _keep_short_page(chosen)
+    _keep_vital(chosen)
+    _fill_gaps(chosen)
+    thread = bool(_THREAD_TYPE.search(metadata.genre) or _THREAD_ADDRESS.search(url))
+    manual = not thread and _keep_manual(chosen)
+    if _keep_replies(chosen, thread):
+        _keep_authors(chosen)
+    elif not manual:
+        _drop_second_copies(chosen)
+    if "product" in metadata.genre:
+        _keep_price(chosen)
+    _drop_pleas(chosen)
+    _keep_code_and_tables(chosen)
+    _match_headings(chosen, manual)
 
 
-def _is_links(block: Block) -> bool:
-    return block.linked * 3 > len(block.text) * 2
+def _keep_short_page(chosen: Selection) -> None:
+    if chosen.text_before[-1] - sum(map(chosen.text_in, outermost(chosen.roles[Role.CLUTTER]))) < SHORT_PAGE:
+        chosen.add(0, len(chosen.blocks))
 
 
-def _is_section(box: Box) -> bool:
-    """Whether it is a section as generators of manuals write them: with no class of its own."""
-    if box.tag == "section":
-        return (box.node.attr("class") or "section") == "section"
-    return box.names.startswith("sect") and box.node.attr("class") in ("section", "sect1", "sect2")
+def _keep_vital(chosen: Selection) -> None:
+    """Warnings and tab panels stay whole when they touch the text."""
+    for box in outermost(chosen.roles[Role.VITAL]):
+        if any(chosen.kept[max(box.start - 2, 0) : box.end + 1]):
+            chosen.add(box.start, box.end)
 
 
-def _outermost(boxes: list[Box]) -> list[Box]:
-    outer: list[Box] = []
-    for box in boxes:
-        if not outer or box.start >= outer[-1].end:
-            outer.append(box)
-    return outer
-
-
-def _keep_posts(choice: _Choice) -> None:
-    """In a thread the model knows a post from its trimmings, but no post's sentences may go."""
-    replies = choice.roles[_REPLY]
-    if sum(map(choice.text_in, _outermost(replies))) < SHORT_PAGE:
-        _keep_replies(choice, in_thread=True)
-    covered = [choice.cover(replies), choice.cover(choice.roles[_POST])]
-    for index, block in enumerate(choice.blocks):
-        if (covered[0][index] or covered[1][index]) and (block.kind == "p" or len(block.text) > 80):
-            choice.add(index, index + 1)
-
-
-def _keep_replies(choice: _Choice, in_thread: bool = False) -> None:
-    """Comments under an article are asides. Under a question or a short post they are the point."""
-    if len(choice.roles[_REPLY]) < 2:
-        return
-    replies = _outermost(choice.roles[_REPLY])
-    post = choice.kept_before[-1] - sum(map(choice.kept_in, replies))
-    asked = any(choice.kept_in(box) * 2 > post for box in choice.roles[_QUESTION])
-    if any(block.heading == 1 and block.text[-1] in "?？" for block in choice.blocks):
-        asked = asked or post < 2 * SHORT_PAGE
-    if in_thread or asked or post < SHORT_PAGE:
-        for box in replies:
-            choice.add(box.start, box.end)
-
-
-def _keep_manual(choice: _Choice) -> None:
-    """A manual has no asides: all of the element that holds its text is the text."""
-    sections = [box for box in choice.boxes if box.end - box.start > 1 and _is_section(box)]
-    total = choice.kept_before[-1]
-    code = sum(block.code + block.listings for block in choice.blocks)
-    if code < 8 and (len(sections) < 2 or sum(map(choice.kept_in, _outermost(sections))) < 0.6 * total):
-        return
-    holders = [box for box in choice.boxes if choice.kept_in(box) >= 0.9 * total]
-    sectioned = {id(box) for box in sections}
-    # A section's siblings belong with it, even if the model liked that section alone.
-    root = next((choice.boxes[box.parent] for box in holders if id(box) in sectioned), holders[-1])
-    choice.add(
-        root.start, root.end, but=choice.cover([box for box in choice.roles[_REPLY] if not _is_section(box)])
-    )
-
-
-def _fill_gaps(choice: _Choice) -> None:
+def _fill_gaps(chosen: Selection) -> None:
     """Inside an element that is nearly all kept, a paragraph, list or table is part of the text."""
-    before = choice.kept_before
-    for index, block in enumerate(choice.blocks):
-        if not choice.kept[index] and block.kind and not choice.clutter[index] and not block.heading:
-            box = choice.boxes[choice.boxes[block.box].parent]
+    before = chosen.kept_before
+    for index, block in enumerate(chosen.blocks):
+        if not chosen.kept[index] and block.kind and not chosen.clutter[index] and not block.heading:
+            box = chosen.boxes[chosen.boxes[block.box].parent]
             if before[box.start] < before[index] < before[box.end]:
-                choice.kept[index] = choice.kept_in(box) > 0.8 * (choice.text_in(box) - len(block.text))
+                chosen.kept[index] = chosen.kept_in(box) > 0.8 * (chosen.text_in(box) - len(block.text))
+
+
+def _keep_manual(chosen: Selection) -> bool:
+    """A manual has no asides: all of the element that holds its text is the text."""
+    sections = [box for box in chosen.boxes if box.end - box.start > 1 and is_section(box)]
+    sectioned = len(sections) > 1 and sum(map(chosen.kept_in, outermost(sections))) > 0.6 * chosen.total
+    code = sum([block.code + block.listings for block in chosen.blocks])
+    if not (sectioned or code >= 8 or chosen.total > LONG_TEXT or not any(chosen.clutter)):
+        return False
+    holders = [box for box in chosen.boxes if chosen.kept_in(box) >= 0.9 * chosen.total]
+    # A section's siblings belong with it, even if the model liked that section alone.
+    root = next((chosen.boxes[box.parent] for box in holders if is_section(box)), holders[-1])
+    comments = [box for box in chosen.roles[Role.REPLY] if not is_section(box)]
+    chosen.add(root.start, root.end, but=chosen.cover(comments))
+    return True
+
+
+def _keep_replies(chosen: Selection, thread: bool) -> bool:
+    """Comments under an article are asides. Under a question or a short post they are the point."""
+    named = chosen.roles[Role.REPLY]
+    replies = outermost(named)
+    if thread:
+        # The model knows a post from its trimmings, but no post's sentences may go.
+        for box in outermost(sorted(named + chosen.roles[Role.POST], key=lambda box: (box.start, -box.end))):
+            for index in range(box.start, box.end):
+                if chosen.blocks[index].kind == "p":
+                    chosen.add(index, index + 1)
+        wanted = sum(map(chosen.text_in, replies)) < SHORT_PAGE
+    else:
+        post = chosen.total - sum(map(chosen.kept_in, replies))
+        asks = any(block.heading == 1 and block.text[-1] in "?？" for block in chosen.blocks)
+        wanted = post < (2 if asks else 1) * SHORT_PAGE
+        wanted = wanted or any(chosen.kept_in(box) * 2 > post for box in chosen.roles[Role.QUESTION])
+    if wanted := wanted and len(named) > 1:
+        for box in replies:
+            chosen.add(box.start, box.end)
+    return thread or wanted
+
+
+def _keep_authors(chosen: Selection) -> None:
+    """The writer's name before each post shows where one post ends and the next begins."""
+    kept, named = chosen.kept, -1
+    for box in chosen.roles[Role.AUTHOR]:
+        index = box.start
+        if index >= len(kept) or len(chosen.blocks[index].text) > 60 or chosen.clutter[index]:
+            continue
+        is_new_post = named < 0 or chosen.kept_before[index] > chosen.kept_before[min(named + 1, index)]
+        if is_new_post and len(chosen.blocks[index].text) > 1 and any(kept[index : index + 12]):
+            kept[index], named = True, index
+
+
+def _drop_second_copies(chosen: Selection) -> None:
+    """Pages carry a text twice for narrow and wide screens, and carousels clone their slides."""
+    seen: set[str] = set()
+    for index, block in enumerate(chosen.blocks):
+        if chosen.kept[index] and len(block.text) > 100:
+            chosen.kept[index] = block.text not in seen
+            seen.add(block.text)
+
+
+def _keep_price(chosen: Selection) -> None:
+    title = next((index for index, block in enumerate(chosen.blocks) if block.heading == 1), 0)
+    for box in chosen.roles[Role.PRICE]:
+        if title < box.start < min(title + 20, len(chosen.blocks)):
+            text = chosen.blocks[box.start].text
+            if len(text) < 60 and any(map(str.isdigit, text)):
+                chosen.kept[box.start] = True
+                return
+
+
+def _drop_pleas(chosen: Selection) -> None:
+    """Beside real text, "Loading…" and "Please enable JavaScript" say nothing."""
+    for box in chosen.roles[Role.CLUTTER]:
+        if box.tag == "noscript" and chosen.text_in(box) < 300:
+            chosen.kept[box.start : box.end] = [False] * (box.end - box.start)
+    for index, block in enumerate(chosen.blocks):
+        if block.text in _PLACEHOLDERS and len(chosen.blocks) > 1:
+            chosen.kept[index] = False
+
+
+def _keep_code_and_tables(chosen: Selection) -> None:
+    kept = chosen.kept
+    for index, block in enumerate(chosen.blocks):
+        if block.listings:
+            kept[index] = True
+        elif block.kind == "table" and not chosen.clutter[index] and any(kept[max(index - 1, 0) : index + 2]):
+            kept[index] = kept[index] or block.items > 2
+
+
+def _match_headings(chosen: Selection, manual: bool) -> None:
+    """A heading goes with its text: neither stays without the other."""
+    kept, blocks = chosen.kept, chosen.blocks
+    after = 0  # The level of the next block that is kept: 7 for text, 0 at the end.
+    for index in range(len(blocks) - 1, -1, -1):
+        block, level = blocks[index], blocks[index].heading
+        if level and index + 1 < len(blocks) and not chosen.clutter[index]:
+            follower = blocks[index + 1]
+            if kept[index + 1]:
+                kept[index] = kept[index] or after > level
+            elif kept[index] and not (follower.heading or chosen.clutter[index + 1]):
+                is_alone = index + 2 == len(blocks) or blocks[index + 2].heading > 0
+                if follower.kind and (manual or is_alone):
+                    kept[index + 1], after = True, 7
+        if kept[index] and level > 1 and after <= level and not (block.linked or manual):
+            # With nothing under it, it is the title of something that was dropped.
+            kept[index] = index + 1 < len(blocks) and (kept[index + 1] or not blocks[index + 1].kind)
+        if kept[index]:
+            after = level or 7
