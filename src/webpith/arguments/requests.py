@@ -24,7 +24,12 @@ class SearchRequest(Struct, frozen=True, kw_only=True):
     within: str | None = None
     workflow: str | None = None
     tokens: int | None = None
+    fresh: bool = False
     notes: list[str] = []
+
+    @property
+    def is_local(self) -> bool:
+        return bool(self.within) or self.provider == "local"
 
 
 class FetchRequest(Struct, frozen=True):
@@ -106,6 +111,7 @@ def search_request(given: Mapping[str, Any], params: Params = tables.SEARCH) -> 
         queries=_queries(arguments),
         provider=None if provider == "auto" else provider,
         read=bool(arguments["read"]),
+        fresh=bool(arguments["fresh"]),
         within=arguments["within"],
         workflow=arguments["workflow"],
         tokens=arguments["tokens"],

@@ -42,6 +42,7 @@ _FILTERS: Params = {
         "string", "A provider; several, as a,b; all; or local, for pages read before", separator=","
     ),
     "within": Param("string", "Index this site or folder, and search only it"),
+    "fresh": Param("boolean", "Ask the provider again, even if it was asked the same just now"),
     "options": Param("object", "Parameters that only the chosen provider has, under its own names"),
 }
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 import click
+from msgspec.structs import replace
 
 from ..arguments import tables
 from ..arguments.requests import search_request
@@ -24,6 +25,7 @@ def command(words: tuple[str, ...], as_json: bool, **options: Any) -> None:
         print_text(run(lambda rt: replies.search(rt, arguments, next_call)).text)
         return
     request = search_request(arguments)
+    request = replace(request, queries=[replace(query, wants_text=True) for query in request.queries])
     outcomes = run(lambda rt: jobs.search(rt, request))
     share = request.tokens and request.tokens // len(outcomes)
     found = [

@@ -41,14 +41,11 @@ async def search(rt: Runtime, request: SearchRequest) -> list[SearchResult | Web
 async def _search_all(
     rt: Runtime, request: SearchRequest, workflow: str
 ) -> list[SearchResult | WebpithError]:
-    share = request.tokens and request.tokens // len(request.queries)
-    outcomes = await each(
-        find_hits(rt, query, request.provider, request.within, share) for query in request.queries
-    )
+    outcomes = await each(find_hits(rt, query, request) for query in request.queries)
     found = [outcome for outcome in outcomes if isinstance(outcome, SearchResult)]
     if not found:
         raise WebpithError.of_all([outcome for outcome in outcomes if isinstance(outcome, WebpithError)])
-    if request.read and not request.within and request.provider != "local":
+    if request.read and not request.is_local:
         from ..tasks.reading import read_results
 
         found = await read_results(rt, found, request.tokens)
@@ -97,14 +94,13 @@ async def answer(rt: Runtime, request: SearchRequest) -> Answer:
     from ..tasks.answer import answer
 
     async with _one_deadline(rt):
-        result = await answer(rt, request.queries[0], request.provider, request.within)
+        result = await answer(rt, request)
     return replace(result, notes=[*request.notes, *result.notes])
 
 
 async def code(rt: Runtime, request: SearchRequest) -> SearchResult:
     from ..tasks.code import code
 
-    assert request.tokens
     async with _one_deadline(rt):
-        result = await code(rt, request.queries[0], request.tokens, request.provider, request.within)
+        result = await code(rt, request)
     return replace(result, notes=[*request.notes, *result.notes])

@@ -69,7 +69,7 @@ class Session:
     def _providers_apart(self) -> list[str | None]:
         """Providers that would be fused are asked apart, so that each one's results show as they come."""
         provider = self._request.provider
-        if self._request.within or provider == "local" or not (route := choose(self.rt, provider)).together:
+        if self._request.is_local or not (route := choose(self.rt, provider)).together:
             return [provider]
         return list(dict.fromkeys(listing.name for listing in route.listings))
 

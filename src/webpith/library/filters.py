@@ -15,9 +15,9 @@ def filtered(query: Query, pages: Iterable[tuple[int, str, Facts]]) -> tuple[lis
     dated = query.start_date or query.end_date or query.recency
     if not (dated or query.include_domains or query.exclude_domains):
         return None, notes
-    from ..routing.filters import _DAYS, matches, today
+    from ..routing.filters import RECENCY_DAYS, matches, today
 
-    start = today() - timedelta(_DAYS[query.recency]) if query.recency else query.start_date
+    start = today() - timedelta(RECENCY_DAYS[query.recency]) if query.recency else query.start_date
     first, last = str(start or date.min), str(query.end_date or date.max)
     kept, undated, total = [], 0, 0
     for page, address, facts in pages:

@@ -19,6 +19,8 @@ class Query(Struct, frozen=True, kw_only=True):
     recency: Recency | None = None
     """Never set together with a date."""
     news: bool = False
+    wants_text: bool = False
+    """The pages' text will be used, so a provider that gives it at no extra price should."""
     options: dict[str, Any] = {}
     """Parameters that only one vendor has, under that vendor's own names."""
 

@@ -11,7 +11,7 @@ from ..model.search import Hit, Query, Recency
 from ..net.guard import plain_host, under
 from ..providers.spec import Filter, Provider
 
-_DAYS: dict[Recency, int] = {"day": 1, "week": 7, "month": 31, "year": 366}
+RECENCY_DAYS: dict[Recency, int] = {"day": 1, "week": 7, "month": 31, "year": 366}
 _MOST_OPERATORS = 10
 
 
@@ -55,7 +55,7 @@ def _plan_dates(made: Plan, provider: Provider, native: set[Filter]) -> None:
     query = made.asked
     start, end, recency = query.start_date, query.end_date, query.recency
     if recency:
-        start = today() - timedelta(_DAYS[recency])
+        start = today() - timedelta(RECENCY_DAYS[recency])
     if recency and Filter.RECENCY in native:
         sent = query
     else:
@@ -69,7 +69,9 @@ def _plan_dates(made: Plan, provider: Provider, native: set[Filter]) -> None:
             made.missed.append("date filter")
         if start and not sent.start_date and Filter.RECENCY in native:
             age = (today() - start).days
-            sent = replace(sent, recency=next((name for name, days in _DAYS.items() if age < days), None))
+            sent = replace(
+                sent, recency=next((name for name, days in RECENCY_DAYS.items() if age < days), None)
+            )
     made.sent = replace(made.sent, start_date=sent.start_date, end_date=sent.end_date, recency=sent.recency)
     if "date filter" in made.missed or provider.recheck_dates:
         made.start, made.end = start, end

@@ -23,15 +23,14 @@ from .vendor import base_url, url_settings
 
 # Read with `Config.value` by code other than a provider's.
 _OTHER_SETTINGS = (
-    *(
-        "toolNames",
-        "browserSandbox",
-        "youtubeBaseUrl",
-        "githubBaseUrl",
-        "githubApiBaseUrl",
-        "githubRawBaseUrl",
-        "jinaReaderBaseUrl",
-    ),
+    "toolNames",
+    "browserSandbox",
+    "youtubeBaseUrl",
+    "githubApiKey",
+    "githubBaseUrl",
+    "githubApiBaseUrl",
+    "githubRawBaseUrl",
+    "jinaReaderBaseUrl",
 )
 _PROBE = Query(text="wikipedia", count=1)
 _PROBE_SECONDS = 30

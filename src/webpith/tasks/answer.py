@@ -7,11 +7,12 @@ from itertools import starmap
 from msgspec.structs import asdict, replace
 
 from .. import routing
+from ..arguments.requests import SearchRequest
 from ..calls import deadline
 from ..errors import Kind, WebpithError
 from ..model.document import Document
 from ..model.fetch import FetchOptions
-from ..model.search import Answer, Attempt, Query, SearchResult, Served
+from ..model.search import Answer, Attempt, SearchResult, Served
 from ..model.summary import as_result
 from ..passages.choose import best_of, choose
 from ..passages.excerpts import Excerpt, Prices
@@ -31,17 +32,20 @@ _INSTRUCTIONS = (
 )
 
 
-async def answer(rt: Runtime, query: Query, provider: str | None, within: str | None = None) -> Answer:
+async def answer(rt: Runtime, request: SearchRequest) -> Answer:
     """An enabled provider's cited answer. Without one, or if it fails and none was named, quotations."""
+    query, provider = request.queries[0], request.provider
     failures: list[Attempt] = []
     try:
-        if not within and provider != "local" and (generated := await routing.answer(rt, query, provider)):
+        if not request.is_local and (
+            generated := await routing.answer(rt, query, provider, fresh=request.fresh)
+        ):
             return generated
     except WebpithError as error:
-        if provider not in (None, "", "auto") or error.kind in (Kind.USAGE, Kind.CONFIG):
+        if provider or error.kind in (Kind.USAGE, Kind.CONFIG):
             raise
         failures = as_result(query.text, error).attempts
-    result = await find_hits(rt, query, provider, within)
+    result = await find_hits(rt, query, request)
     known = {(attempt.provider, attempt.kind) for attempt in result.attempts}
     result.attempts[:0] = [failure for failure in failures if (failure.provider, failure.kind) not in known]
     return await asyncio.to_thread(_quotations, result, await read_pages(rt, result, PAGES))

@@ -4,7 +4,8 @@ import asyncio
 
 from msgspec.structs import replace
 
-from ..model.search import Query, SearchResult
+from ..arguments.requests import SearchRequest
+from ..model.search import SearchResult
 from ..passages.choose import choose
 from ..render.budget import in_bytes
 from ..render.excerpts import prices
@@ -18,13 +19,11 @@ from .reading import Page, rank_pages, read_pages, unread_notes, with_notes
 PAGES = 8
 
 
-async def code(
-    rt: Runtime, query: Query, tokens: int, provider: str | None, within: str | None = None
-) -> SearchResult:
-    """Hits whose `text` holds their excerpts, those with code first. All of it fits in `tokens`."""
-    result = await find_hits(rt, query, provider, within, tokens)
+async def code(rt: Runtime, request: SearchRequest) -> SearchResult:
+    """Hits whose `text` holds their excerpts, those with code first. All of it fits the budget."""
+    result = await find_hits(rt, replace(request.queries[0], wants_text=True), request)
     pages = await read_pages(rt, result, PAGES)
-    return await asyncio.to_thread(_with_examples, result, pages, in_bytes(tokens))
+    return await asyncio.to_thread(_with_examples, result, pages, in_bytes(request.tokens))
 
 
 def _with_examples(result: SearchResult, pages: list[Page], limit: int) -> SearchResult:

@@ -38,7 +38,7 @@ async def _code(rt: Runtime, arguments: Arguments, next_call: NextCall) -> Reply
     from ..research.exa import require_key
 
     require_key(rt)
-    arguments |= {"provider": "exa", "count": 10, "options": {"text": {"maxCharacters": _TEXT_CHARACTERS}}}
+    arguments |= {"provider": "exa", "count": 10}
     return await replies.code(rt, arguments, next_call)
 
 

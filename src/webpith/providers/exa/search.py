@@ -22,6 +22,7 @@ SEARCH_OPTIONS = (
 )
 
 _DEEP_SECONDS = {"deep-lite": 60, "deep": 120, "deep-reasoning": 180}
+_TEXT_CHARACTERS = 10_000
 _LITE_CONTENTS = {"text", "highlights", "snapshotAsOf"}
 _DATES = ("startPublishedDate", "endPublishedDate")
 _MOST_ADDITIONAL = 5
@@ -53,6 +54,8 @@ def search(query: Query, context: Context) -> Exchange[Found]:
     listed = "highlights" in wanted
     if not wanted.keys() & {"text", "highlights", "summary"}:
         wanted["highlights"] = True
+        if query.wants_text:
+            wanted["text"] = {"maxCharacters": _TEXT_CHARACTERS}
     sent = dict(wanted)
     text = section("text", wanted.get("text"))
     if phrases or barred:  # A phrase may stand anywhere in the page.
