@@ -1,15 +1,15 @@
-"""Fits the reader's two forests to labelled pages, with LightGBM."""
+"""Fits the reader's forest to labelled pages, with LightGBM."""
 
 from dataclasses import dataclass
 
 import lightgbm
 import numpy as np
 
-from webpith.readers.html.features import Features, second_look
-from webpith.readers.html.forest import CUTS, DEPTH, Forest, Model, chance
+from webpith.readers.html.features import Features
+from webpith.readers.html.forest import CUTS, DEPTH, Forest
 
 # Labels are noisy and sites are few, so the trees see few features each and take small steps.
-SHARED = {
+SETTINGS = {
     "objective": "cross_entropy",
     "boost_from_average": False,
     "max_depth": DEPTH,
@@ -17,18 +17,17 @@ SHARED = {
     "force_col_wise": True,
     "num_threads": 1,
     "verbose": -1,
+    "num_iterations": 280,
+    "learning_rate": 0.09,
+    "num_leaves": 48,
+    "feature_fraction": 0.15,
+    "min_data_in_leaf": 50,
+    "lambda_l2": 100,
 }
-FIRST = {"num_iterations": 320, "learning_rate": 0.07, "num_leaves": 48, "feature_fraction": 0.15}
-FIRST |= {"min_data_in_leaf": 50, "lambda_l2": 20}
-SECOND = {"num_iterations": 60, "learning_rate": 0.06, "num_leaves": 16, "feature_fraction": 0.4}
-SECOND |= {"extra_trees": True, "min_data_in_leaf": 200, "lambda_l2": 100}
-INNER_FOLDS = 3
 
 
 @dataclass
 class Example:
-    group: int
-    """Pages of one site share this number."""
     features: Features
     share: np.ndarray
     counts: np.ndarray
@@ -40,29 +39,13 @@ class Example:
         return weight / ((weight * (0.15 + 0.85 * self.share)).sum() + 5)
 
 
-def fit(examples: list[Example]) -> Model:
-    def first_stage(pages: list[Example]) -> Forest:
-        return fit_forest(pages, [page.features.numbers for page in pages], FIRST)
-
-    # The second stage must learn from the first stage's mistakes on sites that it has not seen.
-    odds = {}
-    for fold in range(INNER_FOLDS):
-        forest = first_stage([page for page in examples if page.group % INNER_FOLDS != fold])
-        for index, page in enumerate(examples):
-            if page.group % INNER_FOLDS == fold:
-                odds[index] = forest.log_odds(page.features.numbers)
-    start = [odds[index] for index in range(len(examples))]
-    looks = [second_look(page.features, chance(odds[index])) for index, page in enumerate(examples)]
-    return Model(first_stage(examples), fit_forest(examples, looks, SECOND, np.concatenate(start)))
-
-
-def fit_forest(pages: list[Example], numbers: list[np.ndarray], settings: dict, start=None) -> Forest:
+def fit(pages: list[Example]) -> Forest:
     weight = np.concatenate([page.weight for page in pages])
     weight /= weight.mean()
     # Most blocks weigh next to nothing. A sample of them, weighted up, trains faster and as well.
     odds = np.minimum(weight / 1.5, 1)
     drawn = np.random.default_rng(0).random(len(weight)) < odds
-    rows = np.concatenate(numbers, 1)[:, drawn]
+    rows = np.concatenate([page.features.numbers for page in pages], 1)[:, drawn]
     cuts = np.array([_cuts(row) for row in rows], "<f4")
     bins = np.array(
         [row_cuts.searchsorted(row) for row_cuts, row in zip(cuts, rows, strict=True)], np.float32
@@ -71,9 +54,8 @@ def fit_forest(pages: list[Example], numbers: list[np.ndarray], settings: dict, 
         bins.T,
         np.concatenate([page.share for page in pages])[drawn],
         weight=weight[drawn] / odds[drawn],
-        init_score=None if start is None else start[drawn],
     )
-    trees = lightgbm.train(SHARED | settings, data).dump_model()["tree_info"]
+    trees = lightgbm.train(SETTINGS, data).dump_model()["tree_info"]
     tests, leaves = np.zeros((2**DEPTH - 1, len(trees)), "<u2"), np.zeros((len(trees), 2**DEPTH), "<f4")
     for number, tree in enumerate(trees):
         _complete(tree["tree_structure"], 0, 0, tests[:, number], leaves[number])

@@ -31,7 +31,7 @@ def main() -> None:
         if sample.truth and source.layout.blocks and not source.recovered:
             features = describe(source.layout, name_words(source.layout), source.metadata, sample.url)
             labels = label([block.text for block in source.layout.blocks], sample.truth)
-            examples.append((sample.fold, Example(sample.site, features, *labels)))
+            examples.append((sample.fold, Example(features, *labels)))
     targets = {None: Path(forest.__file__).with_name(forest.WEIGHTS_FILE)}
     if arguments.folds:
         arguments.folds.mkdir(parents=True, exist_ok=True)

@@ -104,6 +104,8 @@ def test_a_formula_appears_once_as_tex(formula):
             "<div><span>Price</span><span>$20</span><a href=#a>One</a><a href=#b>two</a></div>",
             "Price $20 One two",
         ),
+        ("<del>$9</del>9 <s>$5</s>", "~~$9~~9 ~~$5~~"),
+        ('<a href="http://[x/">a</a> <a href="b">b</a>', f"[a](http://[x/) [b]({URL}b)"),
         ("<p><span>W</span><span>ord</span></p>", "Word"),
         ('<a href="../api">API</a>', "[API](https://example.com/v2/api)"),
         ('<base href="/v3/"><img src="fig.png" alt="Plan">', "![Plan](https://example.com/v3/fig.png)"),

@@ -15,14 +15,18 @@ _PAGE_NUMBER = re.compile(
 _FILLER = re.compile(r"\.html?|[/?&]")
 
 
+def joined(base: str, href: str) -> str | None:
+    try:
+        return urljoin(base, href.strip())
+    except ValueError:
+        return None
+
+
 def absolute(base: str, href: str | None) -> str | None:
     """`href` as an http(s) address without a fragment, or None if it is anything else."""
     if href is None:
         return None
-    try:
-        address = urljoin(base, href.strip()).partition("#")[0]
-    except ValueError:
-        return None
+    address = (joined(base, href) or "").partition("#")[0]
     return address if address.lower().startswith(_WEB) else None
 
 
@@ -45,7 +49,10 @@ def markdown_alternate(tree: Tree, base: str) -> str | None:
 
 
 def refresh_target(tree: Tree, base: str, url: str) -> str | None:
-    refresh = tree.meta_refresh(base)
+    try:
+        refresh = tree.meta_refresh(base)
+    except ValueError:  # Its address is malformed.
+        return None
     target = absolute(base, refresh[1]) if refresh else None
     return None if target == url.partition("#")[0] else target
 

@@ -17,6 +17,7 @@ _BOXES = (
     "footer form header hgroup hr legend li main menu nav noscript section summary"
 )
 BLOCK_TAGS = frozenset(_BOXES.split()).union(_WHOLE, _LISTS)
+_MAYBE_WHOLE = _LISTS | {"nav", "footer"}
 _BOLD = ("b", "strong")
 # What makes a list the frame of cards or posts, which are judged part by part.
 _CARDS = (
@@ -49,13 +50,11 @@ class Block(Struct, gc=False):
     items: int
     code: int
     """Pieces of inline code."""
+    heading: int
+    """The level of a heading, else 0."""
     listings: int
     """Code blocks, this one included."""
     loose: list[Text]
-
-    @property
-    def heading(self) -> int:
-        return HEADINGS.get(self.kind, 0)
 
 
 class Layout(Struct):
@@ -79,15 +78,15 @@ def segment(body: Element) -> Layout:
 
     def flush() -> None:
         nonlocal loose, linked, links, bold
-        blocks.append(Block(" ".join(words), owner, "", linked, links, bold, 0, 0, 0, loose))
+        blocks.append(Block(" ".join(words), owner, "", linked, links, bold, 0, 0, 0, 0, loose))
         words.clear()
         loose, linked, links, bold = [], 0, 0, 0
 
     while True:
         for node in children:
             if type(node) is Text:
-                if parts := node.data.split():
-                    text = " ".join(parts)
+                if text := node.data.strip():
+                    text = " ".join(text.split())
                     words.append(text)
                     loose.append(node)
                     if in_link:
@@ -104,7 +103,10 @@ def segment(body: Element) -> Layout:
                     flush()
                 box = Box(node, tag, _names(node), here, len(blocks))
                 boxes.append(box)
-                if tag in _WHOLE or (tag in _LISTS and not node.select_one(_CARDS)):
+                if not len(node):
+                    box.end = box.start
+                    continue
+                if tag in _WHOLE or (tag in _MAYBE_WHOLE and _is_whole(node, tag)):
                     if block := _whole(node, tag, len(boxes) - 1, in_link):
                         blocks.append(block)
                     box.end = len(blocks)
@@ -136,6 +138,16 @@ def _names(node: Element) -> str:
     return names
 
 
+def _is_whole(node: Element, tag: str) -> bool:
+    if tag in _LISTS:
+        return not node.select_one(_CARDS)
+    # A site's menus hold a third of its elements. One that was left unclosed also holds the page.
+    if next(node.iter_elements(("h1", "main", "article", "pre")), None):
+        return False
+    linked = sum([len("".join(link.stripped_strings)) for link in node.iter_elements("a")])
+    return linked * 2 > sum(map(len, node.stripped_strings))
+
+
 def _whole(node: Element, tag: str, box: int, in_link: bool) -> Block | None:
     text = " ".join((node.text if tag == "p" or tag == "pre" else " ".join(node.strings)).split())
     if not text:
@@ -156,4 +168,6 @@ def _whole(node: Element, tag: str, box: int, in_link: bool) -> Block | None:
         else:
             items += 1
     linked = len(text) if in_link else linked
-    return Block(text, box, tag, linked, links + in_link, bold, items, code, listings, [])
+    return Block(
+        text, box, tag, linked, links + in_link, bold, items, code, HEADINGS.get(tag, 0), listings, []
+    )

@@ -4,7 +4,7 @@ import numpy as np
 
 from .blocks import Layout
 from .features import describe, name_words
-from .forest import Model, shipped_model
+from .forest import Forest, shipped_model
 from .metadata import Metadata
 from .structure import complete
 from .words import Array
@@ -13,12 +13,12 @@ MOST_BLOCKS = 50_000
 """A page with more blocks is a data dump or a whole book. It is given whole, which bounds memory."""
 
 
-def choose(layout: Layout, metadata: Metadata, url: str, model: Model | None = None) -> list[bool]:
+def choose(layout: Layout, metadata: Metadata, url: str, model: Forest | None = None) -> list[bool]:
     if len(layout.blocks) > MOST_BLOCKS:
         return [True] * len(layout.blocks)
     names = name_words(layout)
     features = describe(layout, names, metadata, url)
-    odds = (model or shipped_model()).chances(features)
+    odds = (model or shipped_model()).chances(features.numbers)
     kept: list[bool] = (odds >= _threshold(odds, features.size)).tolist()
     complete(kept, layout, names, metadata, url)
     return kept

@@ -24,7 +24,6 @@ _H1 = _KINDS["h1"]
 class Features(Struct):
     numbers: Array
     size: Array
-    regions: Regions
 
 
 def name_words(layout: Layout) -> Words:
@@ -95,7 +94,7 @@ def describe(layout: Layout, names: Words, metadata: Metadata, url: str) -> Feat
         ),
         np.repeat(_whole_page(total[:, 0], wording.cues, metadata, url)[:, None], count, 1),
     ]
-    return Features(np.concatenate(rows, dtype=np.float32), size, regions)
+    return Features(np.concatenate(rows, dtype=np.float32), size)
 
 
 def _named(names: Words, regions: Regions, share_before: Array, count: int) -> Array:
@@ -108,7 +107,8 @@ def _named(names: Words, regions: Regions, share_before: Array, count: int) -> A
     steps = np.bincount(row + start, weight, cells) - np.bincount(
         row + np.maximum(end, start + 1), weight, cells
     )
-    return steps.reshape(-1, count + 2).cumsum(1)[:, :count] / 100
+    strength: Array = steps.reshape(-1, count + 2).cumsum(1)[:, :count] / 100
+    return strength
 
 
 def _summary(held: Array, total: Array) -> Array:
@@ -132,25 +132,3 @@ _PAGE_KINDS = (
     ("collection", "categor", "itemlist"),
     ("forum", "qapage", "thread", "topic", "question"),
 )
-
-
-def second_look(features: Features, odds: Array) -> Array:
-    """The features of the second stage: how the first stage judged each block and what is around it."""
-    regions, size, count = features.regions, features.size, len(odds)
-    index, weight = np.arange(count), np.sqrt(size)
-    counted = np.array([weight, weight * odds, size * odds])
-    before = running(counted)
-    starts = np.concatenate((regions.start, [np.maximum(index - 5, 0), index + 1]))
-    ends = np.concatenate((regions.end, [index, np.minimum(index + 6, count)]))
-    alike = np.array([np.bincount(regions.path, row) for row in counted]).take(regions.path, 1)
-    mass, liked, expected = np.concatenate((before.take(ends, 1) - before.take(starts, 1), alike[:, None]), 1)
-    total = before[2, -1]
-    rows: list[Any] = [
-        odds.take(index + np.arange(-2, 3)[:, None], mode="clip"),
-        liked / (mass + 1e-3),
-        expected / total,
-        [odds / odds.max(), before[2, :-1], before[2, :-1] / total],
-        np.full((2, count), [[total], [counted[2] @ odds / total]]),
-        features.numbers[:15],
-    ]
-    return np.concatenate(rows, dtype=np.float32)

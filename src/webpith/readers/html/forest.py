@@ -6,7 +6,6 @@ from importlib.resources import files
 import msgspec
 import numpy as np
 
-from .features import Features, second_look
 from .words import Array
 
 DEPTH = 6
@@ -29,11 +28,14 @@ class Forest(msgspec.Struct, frozen=True):
     leaves: bytes
     """float32, by tree and leaf: what the leaf adds to the log-odds."""
 
-    def log_odds(self, numbers: Array) -> Array:
+    def chances(self, numbers: Array) -> Array:
+        """Each block's chance of being main content."""
         parts = range(0, numbers.shape[1], _BLOCKS_AT_ONCE)
-        return np.concatenate([self._part(numbers[:, start : start + _BLOCKS_AT_ONCE]) for start in parts])
+        odds = np.concatenate([self._log_odds(numbers[:, at : at + _BLOCKS_AT_ONCE]) for at in parts])
+        chances: Array = 1 / (1 + np.exp(-odds))
+        return chances
 
-    def _part(self, numbers: Array) -> Array:
+    def _log_odds(self, numbers: Array) -> Array:
         count = numbers.shape[1]
         cuts = np.frombuffer(self.cuts, "<f4").reshape(-1, CUTS, 1)
         tests = np.frombuffer(self.tests, "<u2").reshape(2**DEPTH - 1, -1)
@@ -57,25 +59,10 @@ class Forest(msgspec.Struct, frozen=True):
         return odds
 
 
-class Model(msgspec.Struct, frozen=True):
-    first: Forest
-    second: Forest
-    """Corrects the first forest's log-odds, knowing how it judged the blocks around."""
-
-    def chances(self, features: Features) -> Array:
-        odds = self.first.log_odds(features.numbers)
-        return chance(odds + self.second.log_odds(second_look(features, chance(odds))))
-
-
-def chance(log_odds: Array) -> Array:
-    result: Array = 1 / (1 + np.exp(-log_odds))
-    return result
-
-
-def decode(data: bytes) -> Model:
-    return msgspec.msgpack.decode(data, type=Model)
+def decode(data: bytes) -> Forest:
+    return msgspec.msgpack.decode(data, type=Forest)
 
 
 @cache
-def shipped_model() -> Model:
+def shipped_model() -> Forest:
     return decode(files(__package__).joinpath(WEIGHTS_FILE).read_bytes())

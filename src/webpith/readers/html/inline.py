@@ -9,6 +9,7 @@ from turbohtml import Element, Node, Text
 
 from .outline import unmarked
 
+EMPHASIS = {"b": "**", "strong": "**", "i": "*", "em": "*", "s": "~~", "del": "~~", "strike": "~~"}
 _ESCAPES = str.maketrans({" ": "%20", "(": "%28", ")": "%29", "<": "%3C", ">": "%3E", "\n": "", "\t": ""})
 _UNSAFE = re.compile(r"[ ()<>\n\t]")
 _NO_ADDRESS = ("javascript:", "data:", "blob:", "about:", "vbscript:")
@@ -67,9 +68,9 @@ def image(element: Element, _: str) -> str:
 
 
 def emphasis(element: Element, text: str) -> str:
-    if "\n" in text or text[:1] == "*" or text[-1:] == "*" or not any(map(str.isalnum, unmarked(text))):
+    mark = EMPHASIS[element.tag]
+    if "\n" in text or mark[0] in (text[:1], text[-1:]) or not any(map(str.isalnum, unmarked(text))):
         return text
-    mark = "**" if element.tag in ("b", "strong") else "*"
     return f"{mark}{text}{mark}"
 
 

@@ -8,6 +8,7 @@ from turbohtml import Element, Markdown, Text
 
 from ...model.document import Heading
 from . import inline
+from .addresses import joined
 from .blocks import HEADINGS
 from .outline import read_marks, set_marks
 from .tables import write_table
@@ -16,7 +17,8 @@ WARNINGS = ("warning", "caution", "danger", "important", "note", "tip")
 _HEADING = f":is({', '.join(HEADINGS)})"
 _PIECE = ":is(span, a, label, time)"
 _INLINE_CODE = ("code", "kbd", "samp", "tt")
-_EMPHASIS = ("b", "strong", "i", "em")
+_EMPHASIS = tuple(inline.EMPHASIS)
+_DEEPEST = 7
 _LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original")
 # Text is not escaped: a model reads `a_b[0]` better than `a\_b\[0\]`, and quotes it exactly.
 _ESCAPING = Markdown.Escaping(mode="none", asterisks=False, underscores=False)
@@ -25,11 +27,12 @@ _ESCAPING = Markdown.Escaping(mode="none", asterisks=False, underscores=False)
 def render(body: Element, base: str, url: str) -> tuple[str, list[Heading], dict[str, int]]:
     _drop_permalinks(body)
     _lift_blocks(body)
+    _flatten_depths(body)
     _label_parts(body)
     _part_words(body)
     _settle_images(body)
     if base:
-        body.resolve_links(base)
+        _resolve_links(body, base)
     places = set_marks(body)
     cells: dict[Element, str] = {}
     converters: dict[str, Callable[[Element, str], str]] = {
@@ -43,6 +46,13 @@ def render(body: Element, base: str, url: str) -> tuple[str, list[Heading], dict
         **dict.fromkeys(_INLINE_CODE, inline.code),
     }
     return read_marks(body.to_markdown(Markdown(escaping=_ESCAPING, converters=converters)), places)
+
+
+def _resolve_links(body: Element, base: str) -> None:
+    try:
+        body.resolve_links(base)
+    except ValueError:  # One malformed address, such as "http://[host]/", stops the library's fast way.
+        body.rewrite_links(partial(joined, base))
 
 
 def _drop_permalinks(body: Element) -> None:
@@ -71,6 +81,20 @@ def _lift_blocks(body: Element) -> None:
     body.strip_tags(
         f":is({_HEADING}, b, strong, dt) :is(b, strong), :is(i, em, dt) :is(i, em), sup sup sup, sub sub sub"
     )
+
+
+def _flatten_depths(body: Element) -> None:
+    """The library writes raw HTML below some depth of lists and quotes, which reply threads reach."""
+    depths: dict[Element | None, int] = {}
+    for element in list(body.iter_elements(("ul", "ol", "menu", "blockquote"))):
+        parent = element.parent
+        outer = parent.closest("ul, ol, menu, blockquote") if isinstance(parent, Element) else None
+        depths[element] = depths.get(outer, 0) + 1
+        if depths[element] > _DEEPEST:
+            element.tag = "div"
+            for item in element:
+                if isinstance(item, Element) and item.tag == "li":
+                    item.tag = "div"
 
 
 def _settle_images(body: Element) -> None:

@@ -1,5 +1,6 @@
 """The steps from a page's bytes to its `Document`, in order."""
 
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
@@ -17,7 +18,9 @@ from .prune import prune
 from .tidy import tidy
 
 if TYPE_CHECKING:
-    from .forest import Model
+    from .forest import Forest
+
+MOST_ELEMENTS = 1_000_000
 
 
 class Page(Struct, frozen=True):
@@ -106,16 +109,23 @@ def load(html: str | bytes, url: str, charset: str | None = None) -> Source:
 
 def _parse(html: str | bytes, charset: str | None) -> Tree:
     label = None if isinstance(html, str) else known_label(charset)
-    return parse(
+    tree = parse(
         html, encoding=label, detect_encoding=True, positions=False, allow_declarative_shadow_roots=False
     )
+    if len(html) > 3 * MOST_ELEMENTS and next(islice(tree.iter_elements(), MOST_ELEMENTS, None), None):
+        raise WebpithError(
+            f"The page has more than {MOST_ELEMENTS:,} elements, too many to read. "
+            "Look for a version that is split into several pages.",
+            Kind.TOO_LARGE,
+        )
+    return tree
 
 
 def _wall(source: Source) -> WebpithError | None:
     return walls.find(source.body, source.layout, source.controls, source.metadata.title or "", source.url)
 
 
-def to_document(source: Source, full: bool, model: "Model | None" = None) -> Document:
+def to_document(source: Source, full: bool, model: "Forest | None" = None) -> Document:
     """Uses up `source`. The `model` is the shipped one unless given."""
     layout, metadata = source.layout, source.metadata
     left_out = 0.0

@@ -7,15 +7,17 @@ PANEL = "tabpanel"
 
 _TABS = "[role=tab], [data-toggle=tab], [data-bs-toggle=tab], .tabbed-labels > label, .tab-set > label"
 _PANELS = "[role=tabpanel], .tab-pane, .tabbed-block, .tab-set > .tab-content"
+_CANDIDATES = "[aria-controls], [role^=tab], [data-toggle], [data-bs-toggle], div[class*=tab], label"
 
 
 def label_panels(body: Element) -> set[Element]:
     """Moves each tab's label into its panel. Returns the elements that some control shows."""
-    found = body.select(f"[aria-controls], {_TABS}, {_PANELS}")
-    if not found:
-        return set()
+    found = body.select(_CANDIDATES)
     tabs = [element for element in found if element.matches(_TABS)]
     panels = [element for element in found if element.matches(_PANELS)]
+    targets = set(filter(None, (element.attr("aria-controls") for element in found)))
+    if not (tabs or panels or targets):
+        return set()
     by_id = {element.attr("id"): element for element in body.select("[id]")}
     by_id.pop("", None)
     labelled = {panel.attr("aria-labelledby"): panel for panel in panels if panel.attr("aria-labelledby")}
@@ -32,8 +34,7 @@ def label_panels(body: Element) -> set[Element]:
             panel.attrs["class"] = f"{PANEL} {panel.attr('class', '')}"
             if not panel.text.lstrip().startswith(label + "\n"):
                 panel.insert(0, Element("p", None, [Element("b", None, [Text(label)])]))
-    controlled = (by_id.get(element.attr("aria-controls") or "") for element in found)
-    return {*panels, *pairs, *filter(None, controlled)}
+    return {*panels, *pairs, *filter(None, map(by_id.get, targets))}
 
 
 def _pair_by_order(tabs: list[Element], panels: list[Element], pairs: dict[Element, Element]) -> None:

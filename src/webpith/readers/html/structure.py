@@ -12,6 +12,7 @@ SHORT_PAGE = 1500
 LONG_TEXT = 40_000
 """Characters. A longer text is a manual or a book, whose late parts count as much as its first."""
 
+_PLAIN_PAGE = 150  # Elements. A short page with more is a shop or an app, and mostly labels.
 _PLACEHOLDERS = frozenset({"Loading…", "Loading...", "Loading ..."})
 _THREAD_TYPE = re.compile("discussionforumposting|qapage")
 _THREAD_ADDRESS = re.compile(
@@ -25,20 +26,26 @@ def complete(kept: list[bool], layout: Layout, names: Words, metadata: Metadata,
     _keep_vital(chosen)
     _fill_gaps(chosen)
     thread = bool(_THREAD_TYPE.search(metadata.genre) or _THREAD_ADDRESS.search(url))
-    manual = not thread and _keep_manual(chosen)
-    if _keep_replies(chosen, thread):
-        _keep_authors(chosen)
-    elif not manual:
-        _drop_second_copies(chosen)
-    if "product" in metadata.genre:
+    manual = False
+    if "product" in metadata.genre and not thread:
         _keep_price(chosen)
+    elif _keep_replies(chosen, thread):
+        _keep_authors(chosen)
+        thread = True
+    if not thread:
+        manual = _is_manual(chosen)
+        if manual or chosen.total > LONG_TEXT or not any(chosen.clutter):
+            _keep_whole_text(chosen)
+        if not manual:
+            _drop_second_copies(chosen)
     _drop_pleas(chosen)
     _keep_code_and_tables(chosen)
     _match_headings(chosen, manual)
 
 
 def _keep_short_page(chosen: Selection) -> None:
-    if chosen.text_before[-1] - sum(map(chosen.text_in, outermost(chosen.roles[Role.CLUTTER]))) < SHORT_PAGE:
+    clutter = sum(map(chosen.text_in, outermost(chosen.roles[Role.CLUTTER])))
+    if chosen.text_before[-1] - clutter < SHORT_PAGE and len(chosen.boxes) < _PLAIN_PAGE:
         chosen.add(0, len(chosen.blocks))
 
 
@@ -59,19 +66,21 @@ def _fill_gaps(chosen: Selection) -> None:
                 chosen.kept[index] = chosen.kept_in(box) > 0.8 * (chosen.text_in(box) - len(block.text))
 
 
-def _keep_manual(chosen: Selection) -> bool:
-    """A manual has no asides: all of the element that holds its text is the text."""
+def _is_manual(chosen: Selection) -> bool:
+    if sum([block.code + block.listings for block in chosen.blocks]) >= 8:
+        return True
     sections = [box for box in chosen.boxes if box.end - box.start > 1 and is_section(box)]
-    sectioned = len(sections) > 1 and sum(map(chosen.kept_in, outermost(sections))) > 0.6 * chosen.total
-    code = sum([block.code + block.listings for block in chosen.blocks])
-    if not (sectioned or code >= 8 or chosen.total > LONG_TEXT or not any(chosen.clutter)):
-        return False
+    headed = [box for box in sections if chosen.blocks[box.start].heading]
+    return len(headed) > 1 and sum(map(chosen.kept_in, outermost(headed))) > 0.6 * chosen.total
+
+
+def _keep_whole_text(chosen: Selection) -> None:
+    """A manual has no asides: all of the element that holds its text is the text."""
     holders = [box for box in chosen.boxes if chosen.kept_in(box) >= 0.9 * chosen.total]
     # A section's siblings belong with it, even if the model liked that section alone.
     root = next((chosen.boxes[box.parent] for box in holders if is_section(box)), holders[-1])
     comments = [box for box in chosen.roles[Role.REPLY] if not is_section(box)]
     chosen.add(root.start, root.end, but=chosen.cover(comments))
-    return True
 
 
 def _keep_replies(chosen: Selection, thread: bool) -> bool:
@@ -82,7 +91,8 @@ def _keep_replies(chosen: Selection, thread: bool) -> bool:
         # The model knows a post from its trimmings, but no post's sentences may go.
         for box in outermost(sorted(named + chosen.roles[Role.POST], key=lambda box: (box.start, -box.end))):
             for index in range(box.start, box.end):
-                if chosen.blocks[index].kind == "p":
+                block = chosen.blocks[index]
+                if block.kind == "p" and not chosen.boxes[block.box].node.closest("blockquote"):
                     chosen.add(index, index + 1)
         wanted = sum(map(chosen.text_in, replies)) < SHORT_PAGE
     else:

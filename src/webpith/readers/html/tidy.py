@@ -1,5 +1,7 @@
 """Leaves in the tree what a visitor can see, in the plain forms that the later steps expect."""
 
+from itertools import islice
+
 from turbohtml import Document as Tree
 from turbohtml import Element, Text
 
@@ -31,13 +33,10 @@ def tidy(tree: Tree, body: Element) -> None:
 
 def _name_icons(body: Element) -> None:
     """In a table, an icon is often the cell's whole value."""
-    for table in body.iter_elements("table"):
-        if table.parent and isinstance(table.parent, Element) and table.parent.closest("table"):
+    for cell in list(body.iter_elements("td")):
+        if len(list(islice(cell.descendants, 16))) == 16:
             continue
-        for icon in table.select("td :is(svg, img, i, span):is(svg, [aria-label], [title], [alt])"):
-            cell = icon.closest("td")
-            if cell is None or len(cell) > 8:
-                continue
+        for icon in list(cell.iter_elements(("svg", "img", "i", "span"))):
             label = icon.attr("aria-label") or icon.attr("alt") or icon.attr("title")
             drawn = icon.text.strip()
             if icon.tag == "svg":
@@ -46,6 +45,7 @@ def _name_icons(body: Element) -> None:
                 continue
             if label and cell.text.strip() == drawn:
                 icon.replace_with(Element("span", None, [Text(label)]))
+                break
 
 
 def _drop_controls(body: Element) -> None:
