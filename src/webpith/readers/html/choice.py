@@ -3,7 +3,7 @@
 import numpy as np
 
 from .blocks import Layout
-from .features import describe, name_words
+from .features import Features, describe, name_words
 from .forest import Forest, shipped_model
 from .metadata import Metadata
 from .structure import complete
@@ -19,9 +19,17 @@ def choose(layout: Layout, metadata: Metadata, url: str, model: Forest | None = 
     names = name_words(layout)
     features = describe(layout, names, metadata, url)
     odds = (model or shipped_model()).chances(features.numbers)
-    kept: list[bool] = (odds >= _threshold(odds, features.size)).tolist()
-    complete(kept, layout, names, metadata, url)
+    liked = odds >= _threshold(odds, features.size)
+    kept: list[bool] = liked.tolist()
+    complete(kept, layout, names, _weight_of_like(liked, features), metadata, url)
     return kept
+
+
+def _weight_of_like(liked: Array, features: Features) -> list[float]:
+    """For each block, the share of the chosen text that sits in blocks with the same tags and classes."""
+    chosen = np.bincount(features.path, liked * features.size)
+    shares: list[float] = (chosen / chosen.sum())[features.path].tolist()
+    return shares
 
 
 def _threshold(odds: Array, size: Array) -> float:

@@ -24,6 +24,7 @@ _H1 = _KINDS["h1"]
 class Features(Struct):
     numbers: Array
     size: Array
+    path: Array
 
 
 def name_words(layout: Layout) -> Words:
@@ -94,7 +95,7 @@ def describe(layout: Layout, names: Words, metadata: Metadata, url: str) -> Feat
         ),
         np.repeat(_whole_page(total[:, 0], wording.cues, metadata, url)[:, None], count, 1),
     ]
-    return Features(np.concatenate(rows, dtype=np.float32), size)
+    return Features(np.concatenate(rows, dtype=np.float32), size, regions.path)
 
 
 def _named(names: Words, regions: Regions, share_before: Array, count: int) -> Array:

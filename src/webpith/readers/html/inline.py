@@ -17,6 +17,7 @@ _LONGEST_ADDRESS = 2000
 _BACKTICKS = re.compile("`+")
 _SIMPLE_SCRIPT = re.compile(r"[-−+]?(?:\d+|\w)")
 _NOT_AN_EXPONENT = re.compile(r"st|nd|rd|th|er|re|ème|TM|[®™©℠*†‡$€£]+|\[.*", re.S)
+_ICON = re.compile(r"^[Ii]con\b|\b[Ii]con$")
 _FILE_NAME = re.compile(r"\S+\.(?:png|jpe?g|gif|svg|webp)", re.I)
 _PERMALINK = frozenset({"", "¶", "#", "§", "🔗", "↩", "↩︎", "↑", "^", "link", "permalink"})
 
@@ -58,7 +59,7 @@ def image(element: Element, _: str) -> str:
     width = element.attr("width") or ""
     if "emoji" in names or "smilie" in names:
         return alt
-    if "avatar" in names or (width.isdecimal() and len(width) < 3 and int(width) <= 48):
+    if "avatar" in names or _ICON.search(alt) or (width.isdecimal() and len(width) < 3 and int(width) <= 48):
         return ""
     if described is not None and not alt and not element.closest("figure"):
         return ""  # An empty alt is how a page says that an image is decoration.

@@ -45,7 +45,7 @@ class Metadata(msgspec.Struct, frozen=True):
     """The page's top-level JSON-LD objects."""
 
 
-def read_metadata(tree: Tree) -> Metadata:
+def read_metadata(tree: Tree, url: str) -> Metadata:
     meta: dict[str, str] = {}
     first: dict[str, Element] = {}
     records: list[dict[str, Any]] = []
@@ -62,9 +62,9 @@ def read_metadata(tree: Tree) -> Metadata:
             first[tag] = element
     language = first["html"].attr("lang") or first["html"].attr("xml:lang") if "html" in first else None
     return Metadata(
-        title=_title(meta, first),
+        title=_title(meta, first, url),
         author=next(filter(None, map(_name, _authors(tree, meta, records))), None),
-        published=next(filter(None, map(_date, _dates(meta, first, records))), None),
+        published=next(filter(None, map(_date, _dates(tree, meta, first, records))), None),
         language=_clean(language or meta.get("og:locale", "")).replace("_", "-")[:35] or None,
         description=_clean(meta.get("description") or meta.get("og:description", "")),
         genre=" ".join([meta.get("og:type", ""), *(str(record.get("@type")) for record in records)]).lower(),
@@ -89,7 +89,7 @@ def _clean(text: str) -> str:
     return " ".join(text[: _LONGEST * 8].split())[:_LONGEST]
 
 
-def _title(meta: dict[str, str], first: dict[str, Element]) -> str | None:
+def _title(meta: dict[str, str], first: dict[str, Element], url: str) -> str | None:
     """The declared title, without the site's name where the page shows which part that is."""
     tab = _clean(first["title"].text) if "title" in first else ""
     title = _clean(meta.get("og:title", ""))
@@ -99,11 +99,16 @@ def _title(meta: dict[str, str], first: dict[str, Element]) -> str | None:
     heading = _clean(first["h1"].text).rstrip("¶# \u200b") if "h1" in first else ""
     if heading and heading != site:
         for declared in (title, tab):
-            if declared.startswith(heading) and _SEPARATOR.match(declared, len(heading)):
+            is_first_part = declared.startswith(heading) and _SEPARATOR.match(declared, len(heading))
+            if is_first_part or (heading in declared and len(heading) * 2 > len(declared)):
                 return heading
     parts = list(_SEPARATOR.finditer(title))
-    if parts and title[parts[-1].end() :] == site:
-        return title[: parts[-1].start()]
+    if parts:
+        last = title[parts[-1].end() :]
+        letters = "".join(filter(str.isalnum, last.lower()))
+        host = url.partition("//")[2].partition("/")[0].replace("-", "").replace(".", "")
+        if last == site or (len(letters) > 2 and letters in host):
+            return title[: parts[-1].start()]
     return title or heading or None
 
 
@@ -129,11 +134,15 @@ def _name(text: str) -> str | None:
     return None if "://" in text else text
 
 
-def _dates(meta: dict[str, str], first: dict[str, Element], records: list[dict[str, Any]]) -> Iterator[str]:
+def _dates(
+    tree: Tree, meta: dict[str, str], first: dict[str, Element], records: list[dict[str, Any]]
+) -> Iterator[str]:
     yield from (str(record.get("datePublished") or record.get("dateCreated")) for record in records)
     yield from (meta[name] for name in _DATE_NAMES if name in meta)
     if "time" in first:
         yield first["time"].attr("datetime") or first["time"].text
+    if dateline := tree.select_one("[itemprop=datePublished], .published, .post-date, .entry-date, .date"):
+        yield dateline.attr("content") or dateline.text
 
 
 def _date(text: str) -> str | None:

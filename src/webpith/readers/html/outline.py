@@ -75,7 +75,8 @@ def set_marks(body: Element) -> list[Place]:
 def read_marks(marked: str, places: list[Place]) -> tuple[str, list[Heading], dict[str, int]]:
     """The text without its marks, its headings, and the offset of the line of each anchor."""
     marked = _DOUBLE_BREAK.sub(r"\n\1", _HOLLOW_LINE.sub("", f"\n{marked}\n"))
-    marked = _BLANK_RUN.sub("\n\n", _LEADING_BREAK.sub(r"\1", marked)).strip().replace(_CODE, "")
+    marked = _BLANK_RUN.sub("\n\n", _LEADING_BREAK.sub(r"\1", marked)).strip()
+    marked = marked.removeprefix("---\n\n").removesuffix("\n\n---").replace(_CODE, "")
     if _LITERAL in marked:
         marked = _LITERAL_AT_START.sub(r"\1\\", marked).replace(_LITERAL, "")
     pieces = _MARK.split(marked)

@@ -21,7 +21,7 @@ _ROLES = Families(
     "comment comments reply answer",
     "post message",
     "question",
-    "author username byline creator",
+    "author username byline creator user",
     "price",
 )
 

@@ -20,7 +20,10 @@ _THREAD_ADDRESS = re.compile(
 )
 
 
-def complete(kept: list[bool], layout: Layout, names: Words, metadata: Metadata, url: str) -> None:
+def complete(
+    kept: list[bool], layout: Layout, names: Words, like: list[float], metadata: Metadata, url: str
+) -> None:
+    """Changes `kept` in place. `like` is the share of the kept text in blocks built like each block."""
     chosen = Selection(kept, layout, names)
     _keep_short_page(chosen)
     _keep_vital(chosen)
@@ -30,6 +33,7 @@ def complete(kept: list[bool], layout: Layout, names: Words, metadata: Metadata,
     if "product" in metadata.genre and not thread:
         _keep_price(chosen)
     elif _keep_replies(chosen, thread):
+        _keep_like(chosen, like)
         _keep_authors(chosen)
         thread = True
     if not thread:
@@ -45,7 +49,9 @@ def complete(kept: list[bool], layout: Layout, names: Words, metadata: Metadata,
 
 def _keep_short_page(chosen: Selection) -> None:
     clutter = sum(map(chosen.text_in, outermost(chosen.roles[Role.CLUTTER])))
-    if chosen.text_before[-1] - clutter < SHORT_PAGE and len(chosen.boxes) < _PLAIN_PAGE:
+    rest = chosen.text_before[-1] - clutter
+    # Where the model finds next to nothing, it is more likely lost than right.
+    if (rest < SHORT_PAGE and len(chosen.boxes) < _PLAIN_PAGE) or (chosen.total < 200 and rest < LONG_TEXT):
         chosen.add(0, len(chosen.blocks))
 
 
@@ -106,6 +112,13 @@ def _keep_replies(chosen: Selection, thread: bool) -> bool:
     return thread or wanted
 
 
+def _keep_like(chosen: Selection, like: list[float]) -> None:
+    """Posts come from one template, so the slot that holds one post's text holds every post's."""
+    for index, share in enumerate(like):
+        if share > 0.25:
+            chosen.add(index, index + 1)
+
+
 def _keep_authors(chosen: Selection) -> None:
     """The writer's name before each post shows where one post ends and the next begins."""
     kept, named = chosen.kept, -1
@@ -122,7 +135,9 @@ def _drop_second_copies(chosen: Selection) -> None:
     """Pages carry a text twice for narrow and wide screens, and carousels clone their slides."""
     seen: set[str] = set()
     for index, block in enumerate(chosen.blocks):
-        if chosen.kept[index] and len(block.text) > 100:
+        if block.heading and index and block.text == chosen.blocks[index - 1].text:
+            chosen.kept[index - 1] = False
+        elif chosen.kept[index] and len(block.text) > 100:
             chosen.kept[index] = block.text not in seen
             seen.add(block.text)
 
@@ -165,13 +180,14 @@ def _match_headings(chosen: Selection, manual: bool) -> None:
         if level and index + 1 < len(blocks) and not chosen.clutter[index]:
             follower = blocks[index + 1]
             if kept[index + 1]:
-                kept[index] = kept[index] or after > level
+                is_twin = follower.text == block.text
+                kept[index] = kept[index] or (after > level and not is_twin)
             elif kept[index] and not (follower.heading or chosen.clutter[index + 1]):
                 is_alone = index + 2 == len(blocks) or blocks[index + 2].heading > 0
                 if follower.kind and (manual or is_alone):
                     kept[index + 1], after = True, 7
         if kept[index] and level > 1 and after <= level and not (block.linked or manual):
             # With nothing under it, it is the title of something that was dropped.
-            kept[index] = index + 1 < len(blocks) and (kept[index + 1] or not blocks[index + 1].kind)
+            kept[index] = (after > 0 and (kept[index + 1] or not blocks[index + 1].kind)) or len(blocks) < 10
         if kept[index]:
             after = level or 7

@@ -67,7 +67,9 @@ _WAITING = re.compile(
     r"|.{0,40}javascript (?:is |must be |has been )?(?:required|disabled|not available|enabled)",
     re.I,
 )
-_MOUNT = "#app, #root, #__next, #__nuxt, #___gatsby, #svelte, #main-app, app-root, #swagger-ui, redoc, main"
+_MOUNT = (
+    "#app, #root, #__next, #__nuxt, #___gatsby, #svelte, #main, #main-app, app-root, #swagger-ui, redoc, main"
+)
 _FRAME = "nav, header, footer, [role=navigation], [role=banner], [role=contentinfo]"
 
 
