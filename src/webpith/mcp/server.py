@@ -1,6 +1,7 @@
 """The protocol's handlers, the same over stdio and HTTP."""
 
 import asyncio
+import gc
 import time
 from base64 import b64encode
 from collections.abc import Coroutine
@@ -33,6 +34,9 @@ class ToolServer:
     """With `details`, a result also carries diagnostics as structured content, for hosts that hide it."""
 
     def __init__(self, toolbox: Toolbox, *, details: bool = False) -> None:
+        # All that is loaded by now stays. A lasting process must collect the rest sooner than a command does.
+        gc.freeze()
+        gc.set_threshold(5000, 10, 10)
         self._toolbox = toolbox
         self._details = details
         self._bus = InMemorySubscriptionBus()

@@ -1,83 +1,43 @@
-"""The parent's side: start workers as needed, hand out jobs, and kill a worker whose caller has gone."""
+"""Handing jobs to workers: start as few as will do, and kill one whose caller has gone."""
 
 import asyncio
+import math
 import os
 import pickle
 import sys
-from collections.abc import Callable
-from contextlib import suppress
+from collections import deque
+from collections.abc import Callable, Coroutine
 from typing import Any, ParamSpec, TypeVar
 
 from ..errors import Kind, WebpithError
-from .child import LENGTH_BYTES, frame
+from .child import frame
+from .process import Worker
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
-
-class _Worker:
-    def __init__(self, process: asyncio.subprocess.Process, lifeline: int) -> None:
-        self.process = process
-        self.retirement: asyncio.TimerHandle | None = None
-        self._lifeline = os.fdopen(lifeline, "wb", buffering=0)
-
-    @classmethod
-    async def start(cls) -> "_Worker":
-        # -P keeps the working directory's files from being imported. BLAS threads only burn CPU at start.
-        path = os.pathsep.join(entry for entry in sys.path if os.path.isabs(entry))
-        env = os.environ | {"PYTHONPATH": path, "OPENBLAS_NUM_THREADS": "1"}
-        theirs, ours = os.pipe()
-        try:
-            process = await asyncio.create_subprocess_exec(
-                *(sys.executable, "-P", "-m", "webpith.workers.child", str(theirs)),
-                stdin=asyncio.subprocess.PIPE,
-                stdout=asyncio.subprocess.PIPE,
-                env=env,
-                limit=1 << 20,
-                pass_fds=[theirs] if sys.platform == "linux" else [],
-            )
-        except BaseException as error:
-            os.close(ours)
-            if isinstance(error, OSError):
-                raise WebpithError(
-                    f"Cannot start a worker process: {error}. Retry.", Kind.TRANSIENT
-                ) from None
-            raise
-        finally:
-            os.close(theirs)
-        return cls(process, ours)
-
-    async def ask(self, job: bytes) -> bytes:
-        assert self.process.stdin and self.process.stdout
-        self.process.stdin.write(job)
-        length = int.from_bytes(await self.process.stdout.readexactly(LENGTH_BYTES))
-        return await self.process.stdout.readexactly(length)
-
-    async def stop(self) -> None:
-        with suppress(ProcessLookupError):
-            self.process.kill()
-        self._lifeline.close()
-        assert self.process.stdin and self.process.stdout
-        self.process.stdin.close()
-        await self.process.stdout.read()
-        await self.process.wait()
+_SPARE_SECONDS = 10  # How long any worker but the last may stand idle.
 
 
 class Lane:
     """Workers for one class of job.
 
-    `width` jobs run at once. One that has run for `patience` seconds stops counting, so a stalled job holds
-    up nobody; `most` bounds the processes all the same.
+    There is one for every `backlog` jobs, up to `width`. A job that has run for `patience` seconds no longer
+    counts, nor does its worker, so a stalled job holds up nobody; `most` bounds the processes all the same.
     """
 
-    def __init__(self, *, width: int, most: int, patience: float, idle_seconds: float) -> None:
-        self._turns = asyncio.Semaphore(width)
-        self._processes = asyncio.Semaphore(most)
-        self._patience = patience
-        self._idle_seconds = idle_seconds
-        self._idle: list[_Worker] = []
-        self._workers: set[_Worker] = set()
-        self._chores: set[asyncio.Task[Any]] = set()
+    def __init__(self, *, width: int, most: int, backlog: int, patience: float, idle_seconds: float) -> None:
+        self._width, self._most, self._backlog = width, most, backlog
+        self._patience, self._idle_seconds = patience, idle_seconds
+        self._prepare: Callable[[], object] = os.getpid
+        self._workers: set[Worker] = set()
+        self._idle: dict[Worker, asyncio.TimerHandle] = {}
+        self._stalled: set[Worker] = set()
+        self._starting: set[asyncio.Task[None]] = set()
+        self._stopping: set[asyncio.Task[None]] = set()
+        self._waiting: deque[asyncio.Future[Worker]] = deque()
+        self._expected: set[object] = set()
+        self._jobs = 0
 
     async def run(self, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         """Call a module-level function in a worker. Arguments and result must pickle.
@@ -85,35 +45,74 @@ class Lane:
         Keep heavy imports inside the function, and out of the modules of its result's types: the parent
         imports those too.
         """
-        async with self._processes:
-            await self._turns.acquire()
-            held = [self._turns]
-
-            def give_way() -> None:
-                if held:
-                    held.pop().release()
-
-            patience = self._patience if self._idle else self._patience + 1  # Starting takes its time.
-            timer = asyncio.get_running_loop().call_later(patience, give_way)
+        self._expected.discard(asyncio.current_task())
+        self._jobs += 1
+        try:
+            worker = await self._take()
+            # Past the width, another process would mostly compete for the same cores, so it takes longer.
+            patience = self._patience * (1 if len(self._workers) < self._width else 2)
+            timer = asyncio.get_running_loop().call_later(patience, self._stall, worker)
             try:
-                value, error = pickle.loads(await self._ask(frame((function, args, kwargs))))
+                value, error = await self._ask(worker, (function, args, kwargs))
             finally:
                 timer.cancel()
-                give_way()
+        finally:
+            self._jobs -= 1
+            self._grow()
         if error:
             raise error
         result: T = value
         return result
 
     def warm(self, prepare: Callable[[], None]) -> None:
-        """Start a first worker in the background, so that its imports overlap a download."""
-        if not self._workers and not self._chores:
-            self._in_background(self.run(prepare))
+        """The current task will bring a job: start a worker now, so that its imports overlap a download."""
+        self._prepare = prepare
+        if task := asyncio.current_task():
+            self._expected.add(task)
+            task.add_done_callback(self._expected.discard)
+        self._grow()
 
-    async def _ask(self, job: bytes) -> bytes:
-        worker = await self._take()
+    def _grow(self) -> None:
+        jobs = self._jobs - len(self._stalled) + len(self._expected)
+        wanted = min(math.ceil(jobs / self._backlog), self._width) + len(self._stalled)
+        for _ in range(min(wanted, self._most) - len(self._workers) - len(self._starting)):
+            _track(self._starting, self._start())
+
+    def _stall(self, worker: Worker) -> None:
+        self._stalled.add(worker)
+        self._grow()
+
+    async def _start(self) -> None:
         try:
-            reply = await worker.ask(job)
+            worker = await Worker.start()
+            await self._ask(worker, (self._prepare, (), {}))
+        except WebpithError as error:
+            # With no worker to wait for, nobody may go on waiting.
+            while self._waiting and not self._workers:
+                if not (waiter := self._waiting.popleft()).done():
+                    waiter.set_exception(error)
+        finally:
+            self._starting.discard(asyncio.current_task())
+
+    async def _take(self) -> Worker:
+        while self._idle:
+            worker, retirement = self._idle.popitem()
+            retirement.cancel()
+            if worker.process.returncode is None:
+                return worker
+            self._retire(worker)
+        self._waiting.append(waiter := asyncio.get_running_loop().create_future())
+        self._grow()
+        try:
+            return await waiter
+        except asyncio.CancelledError:
+            if not waiter.cancelled() and not waiter.exception():
+                self._release(waiter.result())
+            raise
+
+    async def _ask(self, worker: Worker, job: object) -> Any:
+        try:
+            reply = await worker.ask(frame(job))
         except BaseException as error:
             self._retire(worker)
             if isinstance(error, EOFError | OSError):
@@ -123,40 +122,48 @@ class Lane:
                     Kind.UNREADABLE,
                 ) from None
             raise
-        worker.retirement = asyncio.get_running_loop().call_later(self._idle_seconds, self._retire, worker)
-        self._idle.append(worker)
-        return reply
+        self._release(worker)
+        return pickle.loads(reply)
 
-    async def _take(self) -> _Worker:
-        while self._idle:
-            worker = self._idle.pop()
-            if worker.retirement:
-                worker.retirement.cancel()
-            if worker.process.returncode is None:
-                return worker
-            self._retire(worker)
-        worker = await _Worker.start()
+    def _release(self, worker: Worker) -> None:
         self._workers.add(worker)
-        return worker
+        self._stalled.discard(worker)
+        while self._waiting:
+            if not (waiter := self._waiting.popleft()).done():
+                waiter.set_result(worker)
+                return
+        self._idle[worker] = asyncio.get_running_loop().call_later(_SPARE_SECONDS, self._rest, worker)
 
-    def _retire(self, worker: _Worker) -> None:
-        if worker in self._idle:
-            self._idle.remove(worker)
-        if worker in self._workers:
-            self._workers.remove(worker)
-            self._in_background(worker.stop())
+    def _rest(self, worker: Worker) -> None:
+        if len(self._workers) > 1:
+            self._retire(worker)
+        else:
+            self._idle[worker] = asyncio.get_running_loop().call_later(
+                self._idle_seconds, self._retire, worker
+            )
 
-    def _in_background(self, chore: Any) -> None:
-        task = asyncio.create_task(chore)
-        self._chores.add(task)
-        task.add_done_callback(self._chores.discard)
-        task.add_done_callback(lambda done: done.cancelled() or done.exception())
+    def _retire(self, worker: Worker) -> None:
+        if retirement := self._idle.pop(worker, None):
+            retirement.cancel()
+        self._workers.discard(worker)
+        self._stalled.discard(worker)
+        _track(self._stopping, worker.stop())
 
     async def aclose(self) -> None:
-        while self._workers or self._chores:
-            for worker in list(self._workers):
-                self._retire(worker)
-            await asyncio.wait(self._chores, timeout=0.02)
+        self._most = 0
+        for task in self._starting:
+            task.cancel()
+        await asyncio.gather(*self._starting, return_exceptions=True)
+        for waiter in self._waiting:
+            waiter.cancel()
+        for worker in list(self._workers):
+            self._retire(worker)
+        await asyncio.gather(*self._stopping)
+
+
+def _track(tasks: set[asyncio.Task[None]], work: Coroutine[Any, Any, None]) -> None:
+    tasks.add(task := asyncio.create_task(work))
+    task.add_done_callback(tasks.discard)
 
 
 class Workers:
@@ -165,8 +172,8 @@ class Workers:
     def __init__(self) -> None:
         cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 2
         width = max(2, min(cores, 4))
-        self.light = Lane(width=width, most=2 * width + 2, patience=0.25, idle_seconds=600)
-        self.heavy = Lane(width=width, most=2 * width, patience=3, idle_seconds=20)
+        self.light = Lane(width=width, most=2 * width + 2, backlog=4, patience=0.2, idle_seconds=600)
+        self.heavy = Lane(width=width, most=2 * width, backlog=1, patience=2, idle_seconds=50)
 
     async def aclose(self) -> None:
         await asyncio.gather(self.light.aclose(), self.heavy.aclose())
