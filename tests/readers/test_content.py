@@ -108,3 +108,9 @@ def test_a_manual_keeps_its_paragraphs_in_any_language(language):
     assert len(wanted) > 20
     assert [p.text for p in wanted if "".join(filter(str.isalpha, p.text)) not in letters] == []
     assert "Copyright" not in markdown
+
+
+def test_a_page_of_headings_is_not_emptied():
+    titles = [f"Talk number {n}" for n in range(30)]
+    document = extract("".join(f"<h2>{title}</h2>" for title in titles))
+    assert [heading.text for heading in document.headings] == titles

@@ -109,7 +109,7 @@ def check(html):
     except WebpithError:
         document = extract(html, full=True)
     markdown = document.markdown
-    assert not re.search("[\ufdd0-\ufdd3]", markdown), html
+    assert not re.search("[\ufdd0-\ufdd4]", markdown), html
     for offset in [*document.anchors.values(), *(heading.offset for heading in document.headings)]:
         assert offset == 0 or markdown[offset - 1] == "\n", html
     markdown_headings(html)

@@ -22,7 +22,7 @@ def choose(layout: Layout, metadata: Metadata, url: str, model: Forest | None = 
     liked = odds >= _threshold(odds, features.size)
     kept: list[bool] = liked.tolist()
     complete(kept, layout, names, _weight_of_like(liked, features), metadata, url)
-    return kept
+    return kept if any(kept) else [True] * len(kept)
 
 
 def _weight_of_like(liked: Array, features: Features) -> list[float]:

@@ -7,6 +7,7 @@ import re
 
 from turbohtml import Element, Node, Text
 
+from .breaks import BLANKS, BREAK
 from .outline import unmarked
 
 EMPHASIS = {"b": "**", "strong": "**", "i": "*", "em": "*", "s": "~~", "del": "~~", "strike": "~~"}
@@ -38,7 +39,7 @@ def _label(text: str) -> str:
 
 def link(element: Element, text: str, here: str) -> str:
     href = _address(element.attr("href"))
-    shown = unmarked(text)
+    shown = unmarked(text).strip(BLANKS)
     page, mark, _ = href.partition("#")
     if mark and page in ("", here):
         # A link within the page would repeat the page's address, which tells the reader nothing.
@@ -47,7 +48,8 @@ def link(element: Element, text: str, here: str) -> str:
         return text
     if shown.startswith("![") and shown.endswith(")") and shown.count("](") == 1:
         return text
-    return f"[{_label(text)}]({href})"
+    core = text.strip(BLANKS)
+    return text.replace(core, f"[{_label(core).replace(BREAK, ' ')}]({href})", 1)
 
 
 def image(element: Element, _: str) -> str:
@@ -70,22 +72,21 @@ def image(element: Element, _: str) -> str:
 
 def emphasis(element: Element, text: str) -> str:
     mark = EMPHASIS[element.tag]
-    if "\n" in text or mark[0] in (text[:1], text[-1:]) or not any(map(str.isalnum, unmarked(text))):
+    core = text.strip(BLANKS)
+    if "\n" in core or BREAK * 2 in core.replace(" ", "") or mark[0] in (core[:1], core[-1:]):
         return text
-    return f"{mark}{text}{mark}"
+    return text.replace(core, f"{mark}{core}{mark}", 1) if any(map(str.isalnum, unmarked(core))) else text
 
 
 def code(element: Element, text: str) -> str:
-    if "\n" in text:
-        return "  \n".join(_code_span(line.strip()) for line in text.splitlines() if line.strip(" \\"))
     if "[" in text or "*" in text or "`" in text or "|" in text:  # Markup means nothing inside code.
         text = " ".join("".join(map(_plain, element.descendants)).split())
-    return _code_span(text)
+    return BREAK.join([_code_span(line.strip(" ")) for line in text.split(BREAK)])
 
 
 def _plain(node: Node) -> str:
     if isinstance(node, Element):
-        return {"sup": "^", "sub": "_", "br": " "}.get(node.tag, "")
+        return {"sup": "^", "sub": "_", "br": BREAK}.get(node.tag, "")
     return node.data if isinstance(node, Text) else ""
 
 

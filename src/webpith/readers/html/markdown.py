@@ -10,6 +10,7 @@ from ...model.document import Heading
 from . import inline
 from .addresses import joined
 from .blocks import HEADINGS
+from .breaks import BLANKS, BREAK
 from .outline import read_marks, set_marks
 from .tables import write_table
 
@@ -37,6 +38,7 @@ def render(body: Element, base: str, url: str) -> tuple[str, list[Heading], dict
     cells: dict[Element, str] = {}
     converters: dict[str, Callable[[Element, str], str]] = {
         "a": partial(inline.link, here=url.partition("#")[0]),
+        "br": lambda element, text: BREAK,
         "img": inline.image,
         "sup": inline.script,
         "sub": inline.script,
@@ -138,7 +140,8 @@ def _cell(cells: dict[Element, str], cell: Element, text: str) -> str:
     if "\n" in text:
         if cell.find("pre"):
             text = re.sub(r"(?m)^ *(`{3,}).*\n *(.*)\n *\1$", r"`\2`", text)
-        text = " ".join(line.strip() for line in text.splitlines() if line.strip(" \\"))
+        text = " ".join(line.strip() for line in text.splitlines() if line.strip())
+    text = " ".join(filter(None, (piece.strip(BLANKS) for piece in text.split(BREAK))))
     cells[cell] = text.replace("|", r"\|")
     return ""
 

@@ -7,20 +7,19 @@ read and taken out. They are Unicode noncharacters, which the standard reserves 
 import re
 
 from msgspec import Struct
-from turbohtml import Element, Text
+from turbohtml import Element, Node, Text
 
 from ...model.document import Heading
 from ..text import slug
 from .blocks import HEADINGS
+from .breaks import set_breaks
 
 _OPEN, _CLOSE, _LITERAL = "\ufdd0", "\ufdd1", "\ufdd2"
 _CODE = "\ufdd3"  # Opens each line of code, so that no clean-up of the Markdown can touch it.
 _MARK = re.compile(f"{_OPEN}(\\d*){_CLOSE}")
-_RESERVED = re.compile("[\ufdd0-\ufdd3]")
-# What is left of elements that rendered as nothing: bare bullets, a line break's backslash, blank runs.
+_RESERVED = re.compile("[\ufdd0-\ufdd4]")
+# What is left of elements that rendered as nothing: bare bullets and blank runs.
 _HOLLOW_LINE = re.compile(r"\n *(?:[-*]|\d+\.|#{1,6})(?: +|(?<=#))(?=\n)")
-_DOUBLE_BREAK = re.compile(r"  \n([ >]*)\\(?:\n[ >]*\\)*(?=\n)")
-_LEADING_BREAK = re.compile(r"(\n\n *)(?:\\\n *)+")
 _BLANK_RUN = re.compile(r"\n\n[ \xa0\n]*\n")
 # Page text that Markdown would take for a heading or a fence, were it to open a line.
 _STRUCTURE = re.compile(r"\s*(?:#{1,6}(?:\s|$)|```|~~~|(?:=+|--+)\s*$)")
@@ -74,8 +73,8 @@ def set_marks(body: Element) -> list[Place]:
 
 def read_marks(marked: str, places: list[Place]) -> tuple[str, list[Heading], dict[str, int]]:
     """The text without its marks, its headings, and the offset of the line of each anchor."""
-    marked = _DOUBLE_BREAK.sub(r"\n\1", _HOLLOW_LINE.sub("", f"\n{marked}\n"))
-    marked = _BLANK_RUN.sub("\n\n", _LEADING_BREAK.sub(r"\1", marked)).strip()
+    marked = _HOLLOW_LINE.sub("", f"\n{set_breaks(marked)}\n")
+    marked = _BLANK_RUN.sub("\n\n", marked).strip()
     marked = marked.removeprefix("---\n\n").removesuffix("\n\n---").replace(_CODE, "")
     if _LITERAL in marked:
         marked = _LITERAL_AT_START.sub(r"\1\\", marked).replace(_LITERAL, "")
@@ -96,9 +95,13 @@ def read_marks(marked: str, places: list[Place]) -> tuple[str, list[Heading], di
             anchors.setdefault(name, start)
         is_new = not headings or headings[-1].offset != line
         if place.heading and is_new and _HEADING_LINE.match(markdown, line):
-            text = " ".join(unmarked(place.heading.text).split())
+            text = " ".join(unmarked("".join(map(_spoken, place.heading.descendants))).split())
             headings.append(Heading(HEADINGS[place.heading.tag], text, line, _anchor(place, text)))
     return markdown, headings, anchors
+
+
+def _spoken(node: Node) -> str:
+    return node.data if type(node) is Text else " " if type(node) is Element and node.tag == "br" else ""
 
 
 def _anchor(place: Place, text: str) -> str | None:

@@ -6,9 +6,10 @@ from turbohtml import Comment, Element
 
 # React streams a late part as <div hidden id="S:1">, for the <template id="B:1"> (or "P:1") sent earlier.
 _SLOT = re.compile(r"(.*)[BP]:([0-9a-f]+)")
+_DEEPEST_SHADOW = 8
 
 
-def place_streamed(body: Element) -> None:
+def place_streamed(body: Element, depth: int = 0) -> None:
     templates = list(body.iter_elements("template"))
     if not templates:
         return
@@ -17,10 +18,11 @@ def place_streamed(body: Element) -> None:
         if template.parent is None:  # It stood in a fallback that is gone.
             continue
         slot = _SLOT.fullmatch((template.attr("id") or "")[:80])
-        if template.attr("shadowrootmode"):
+        if template.attr("shadowrootmode") and depth < _DEEPEST_SHADOW and body in template.ancestors:
             shadow = Element("div")
             shadow.set_inner_html(template.inner_html)
             template.replace_with(shadow)
+            place_streamed(shadow, depth + 1)
         elif slot and (part := parts.pop(f"{slot[1]}S:{slot[2]}", None)) and part not in template.ancestors:
             _drop_fallback(template)
             template.replace_with(*list(part))

@@ -173,21 +173,20 @@ def _keep_code_and_tables(chosen: Selection) -> None:
 
 def _match_headings(chosen: Selection, manual: bool) -> None:
     """A heading goes with its text: neither stays without the other."""
-    kept, blocks = chosen.kept, chosen.blocks
-    after = 0  # The level of the next block that is kept: 7 for text, 0 at the end.
-    for index in range(len(blocks) - 1, -1, -1):
-        block, level = blocks[index], blocks[index].heading
-        if level and index + 1 < len(blocks) and not chosen.clutter[index]:
-            follower = blocks[index + 1]
-            if kept[index + 1]:
-                is_twin = follower.text == block.text
-                kept[index] = kept[index] or (after > level and not is_twin)
-            elif kept[index] and not (follower.heading or chosen.clutter[index + 1]):
-                is_alone = index + 2 == len(blocks) or blocks[index + 2].heading > 0
-                if follower.kind and (manual or is_alone):
-                    kept[index + 1], after = True, 7
-        if kept[index] and level > 1 and after <= level and not (block.linked or manual):
-            # With nothing under it, it is the title of something that was dropped.
-            kept[index] = (after > 0 and (kept[index + 1] or not blocks[index + 1].kind)) or len(blocks) < 10
-        if kept[index]:
-            after = level or 7
+    kept, blocks, clutter = chosen.kept, chosen.blocks, chosen.clutter
+    for index in range(len(blocks) - 2, -1, -1):
+        block, follower = blocks[index], blocks[index + 1]
+        if not block.heading or clutter[index]:
+            continue
+        if kept[index + 1]:
+            is_above = not follower.heading or follower.heading > block.heading
+            kept[index] = kept[index] or (is_above and follower.text != block.text)
+        elif kept[index] and not follower.heading:
+            end = index + 2
+            while end < len(blocks) and not (blocks[end].heading or kept[end]):
+                end += 1
+            is_empty = end == len(blocks) or 0 < blocks[end].heading <= block.heading
+            if follower.kind and not clutter[index + 1] and (manual or (is_empty and end == index + 2)):
+                kept[index + 1] = True
+            elif is_empty and block.heading > 1 and not block.linked:
+                kept[index] = False  # It is the title of something that was dropped.
