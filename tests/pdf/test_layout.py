@@ -1,10 +1,8 @@
 import itertools
-import subprocess
 
 import pytest
 
-from tests.support import needs
-from tests.support.pdfs import column, pdf, text
+from tests.support.pdfs import SCAN, column, pdf, text
 from webpith.readers.pdf import read_pdf
 
 LEFT = [
@@ -113,22 +111,46 @@ def test_title_and_author_come_from_the_file():
     assert (document.title, document.author) == ("Ferry times", "Harbour office")
 
 
-@pytest.mark.system
-def test_a_page_printed_by_a_browser(tmp_path):
-    sentences = [f"Sentence {n} tells of the crossing to the island and back." for n in range(24)]
-    (tmp_path / "a.html").write_text(
-        f"<meta charset=utf-8><h1>Crossings</h1><div style='columns:2'>{' '.join(sentences)}</div>"
-        "<h2>Fares</h2><table border cellpadding=6><tr><th>Route<th>Note<tr><td>North<td>Żółć on Sundays"
-        "<tr><td>South<td>Пристань</table><ul><li>Bring a coat<li>Book bicycles</ul>",
-        "utf-8",
-    )
-    flags = ["--headless", "--no-sandbox", "--no-pdf-header-footer", "--host-resolver-rules=MAP * ~NOTFOUND"]
-    command = [needs(program="chromium"), *flags, "--print-to-pdf=a.pdf", (tmp_path / "a.html").as_uri()]
-    subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
-    markdown = read_pdf((tmp_path / "a.pdf").read_bytes(), "").markdown
-    assert " ".join(sentences) in " ".join(markdown.split())
-    assert (
-        "## Fares\n\n| Route | Note |\n| --- | --- |\n| North | Żółć on Sundays |\n| South | Пристань |"
-        in markdown
-    )
-    assert "Bring a coat\nBook bicycles" in markdown
+@pytest.mark.parametrize("size", [7, 9, 10])
+@pytest.mark.parametrize(
+    ("raised", "read_as"), [("6", "10^6"), ("-3", "10^-3"), ("n+1", "10^(n+1)"), ("th", "10th")]
+)
+def test_an_exponent_keeps_its_mark_at_any_size(size, raised, read_as):
+    line = f"BT /body 10 Tf 72 700 Td (About 10) Tj /body {size} Tf 3.5 Ts ({raised}) Tj /body 10 Tf 0 Ts ( cells) Tj ET"
+    assert read([line]).markdown.endswith(f"About {read_as} cells")
+
+
+def test_short_columns_with_code_are_no_table():
+    left = [*column(72, 700, LEFT[:2]), *column(72, 676, ["a = open(path)", "a.close()"], font="mono")]
+    right = [*column(320, 700, ["b = read()", "print(b)"], font="mono"), *column(320, 676, RIGHT[2:])]
+    assert read(left + right).markdown.split("\n\n")[1:] == [
+        " ".join(LEFT[:2]),
+        "```\na = open(path)\na.close()\n```",
+        "```\nb = read()\nprint(b)\n```",
+        " ".join(RIGHT[2:]),
+    ]
+
+
+def test_the_hidden_text_of_a_scan_is_read_by_columns():
+    lines = itertools.chain(*zip(column(72, 700, LEFT), column(320, 700, RIGHT), strict=True))
+    assert read([SCAN, *(line.replace("BT", "BT 3 Tr") for line in lines)]).markdown.endswith(FLOWING)
+
+
+@pytest.mark.parametrize("turn", ["0 1 -1 0 792 0", "0 -1 1 0 -200 700", "-1 0 0 -1 612 792"])
+def test_a_turned_page_is_read_like_an_upright_one(turn):
+    page = [f"q {turn} cm", *column(72, 700, LEFT), *column(320, 700, RIGHT), "Q", text(300, 20, "Draft")]
+    assert read(page).markdown == f"[Page 1]\n\n{FLOWING}\n\nDraft"
+
+
+def test_text_outside_the_page_is_left_out():
+    assert read([text(72, 700, "Seen."), text(72, 900, "Cropped away.")]).markdown == "[Page 1]\n\nSeen."
+
+
+def test_a_form_gives_what_was_filled_in_but_no_password():
+    fields = [
+        "/FT/Tx/T(a)/V(North pier)/Rect[120 696 220 710]",
+        "/FT/Btn/T(b)/V/Yes/AS/Yes/AP<</N<</Yes 3 0 R>>>>/Rect[72 656 84 670]",
+        "/FT/Tx/T(c)/Ff 8192/V(hunter2)/Rect[120 596 220 610]",
+    ]
+    markdown = read([text(72, 700, "From:"), text(90, 660, "Return trip")], fields=fields).markdown
+    assert markdown == "[Page 1]\n\nFrom: North pier\n\n[x] Return trip"

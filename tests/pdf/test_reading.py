@@ -72,6 +72,19 @@ def test_scanned_locked_and_damaged_files_fail_each_in_its_own_way():
     assert "damaged" in str(failure(BOOK[:200]))
 
 
+@pytest.mark.parametrize("password", [None, ""])
+@pytest.mark.parametrize("broken", [(), (2,), (1, 4, 5)])
+def test_pages_with_damaged_content_are_named(broken, password):
+    pages = [[text(72, 700 - 12 * n, f"The {word} number {n * n}") for n in range(30)] for word in WORDS]
+    document = read_pdf(pdf(*pages, broken=broken, password=password), "")
+    assert tuple(n for n in range(1, 6) if f"[Page {n}: damaged]" in document.markdown) == broken
+    assert all(f"The {WORDS[n - 1]} number 841" in document.markdown for n in {*range(1, 6)} - {*broken})
+    named = {(): [], (2,): ["page 2"], (1, 4, 5): ["pages 1, 4-5"]}[broken]
+    assert all(
+        f"damaged: text on {name} may" in note for name, note in zip(named, document.notes[1:], strict=True)
+    )
+
+
 def test_a_file_that_only_restricts_editing_is_read():
     assert "Open to all." in read_pdf(pdf([text(72, 700, "Open to all.")], password=""), "").markdown
 

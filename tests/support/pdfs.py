@@ -1,7 +1,11 @@
 """Small PDFs in which a test decides where each word stands and in which order it is drawn."""
 
 import io
+import subprocess
+import zlib
 from hashlib import md5
+
+from tests.support import needs
 
 FONTS = {"body": "Helvetica", "bold": "Helvetica-Bold", "mono": "Courier"}
 SCAN = "q 612 0 0 792 0 0 cm /Scan Do Q"
@@ -31,8 +35,11 @@ def _rc4(key, data):
     return bytes(out)
 
 
-def pdf(*pages, info="", password=None):
-    """Each page is a list of drawing commands. With `password=""` the file is encrypted, yet opens."""
+def pdf(*pages, info="", password=None, broken=(), fields=()):
+    """Each page is a list of drawing commands. With `password=""` the file is encrypted, yet opens.
+
+    The pages numbered in `broken` have wrong bytes late in their stream. `fields` are a form's.
+    """
     padded = ((password or "").encode() + _PAD)[:32]
     owner = _rc4(md5((b"owner" + _PAD)[:32]).digest()[:5], padded)
     key = md5(padded + owner + (-44).to_bytes(4, "little", signed=True) + b"id").digest()[:5]
@@ -53,12 +60,20 @@ def pdf(*pages, info="", password=None):
 
     fonts = "".join(f"/{role} {font(name)}" for role, name in FONTS.items())
     scan = add("/Subtype/Image/Width 8/Height 8/ColorSpace/DeviceGray/BitsPerComponent 8", bytes(range(64)))
+    widgets = " ".join(add(f"<</Type/Annot/Subtype/Widget{field}>>") for field in fields)
+    if fields:
+        objects[0] = f"<</Type/Catalog/Pages 2 0 R/AcroForm<</Fields[{widgets}]>>>>"
+
+    def content(number, page):
+        packed = zlib.compress("\n".join(page).encode("cp1252"))
+        return add("/Filter/FlateDecode", packed[:-40] + b"\xff" * 40 if number in broken else packed)
+
     kids = [
         add(
             f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Resources<</Font<<{fonts}>>"
-            f"/XObject<</Scan {scan}>>>>/Contents {add('', chr(10).join(page).encode('cp1252'))}>>"
+            f"/XObject<</Scan {scan}>>>>/Annots[{widgets}]/Contents {content(number, page)}>>"
         )
-        for page in pages
+        for number, page in enumerate(pages, 1)
     ]
     objects[1] = f"<</Type/Pages/Count {len(kids)}/Kids[{' '.join(kids)}]>>"
     lock = ""
@@ -75,3 +90,12 @@ def pdf(*pages, info="", password=None):
     out.write(f"xref\n0 {size}\n{table}trailer\n<</Size {size}/Root 1 0 R/Info 3 0 R{lock}>>\n")
     out.write(f"startxref\n{start}\n%%EOF\n")
     return out.getvalue().encode("latin-1")
+
+
+def printed(html, folder):
+    """The PDF that Chromium makes of `html`."""
+    (folder / "a.html").write_text(f"<meta charset=utf-8>{html}", "utf-8")
+    flags = ["--headless", "--no-sandbox", "--no-pdf-header-footer", "--host-resolver-rules=MAP * ~NOTFOUND"]
+    command = [needs(program="chromium"), *flags, "--print-to-pdf=a.pdf", (folder / "a.html").as_uri()]
+    subprocess.run(command, cwd=folder, check=True, capture_output=True)
+    return (folder / "a.pdf").read_bytes()

@@ -7,14 +7,13 @@ from typing import Literal
 
 from msgspec import Struct
 
-from .lines import LEADER, MARKER, Row
+from .lines import LEADER, MARKER, UNSPACED, Row
 from .tables import table_at
 
-_BULLET = re.compile(r"[•◦▪▫■□●○‣⁃∙·➢►\uf0a7\uf0b7\uf0d8] ?")
+_BULLET = re.compile(r"[•◦▪▫■□●○‣⁃∙·➢►▶▸\uf0a7\uf0b7\uf0d8] ?")
 _WORD = re.compile(r"[^\W\d_]{2}")
 _LAST_WORD = re.compile(r"([^\W\d_]+)[-\u2010]$")
 _FIRST_WORD = re.compile(r"[^\W\d_]+")
-_UNSPACED = re.compile("[\u2e80-\u9fff\uff00-\uffef]")
 _CLOSING = tuple(".!?:。！？：")
 
 
@@ -62,7 +61,7 @@ class Style:
             word = text[-200:].rpartition(" ")[2]
             if text[-1] == "_" or ("://" in word and (text[-1] == "/" or more[0].islower())):
                 return text + more
-        return text + more if _UNSPACED.match(text[-1]) and _UNSPACED.match(more) else f"{text} {more}"
+        return text + more if UNSPACED.match(text[-1]) and UNSPACED.match(more) else f"{text} {more}"
 
 
 def blocks_of(regions: list[list[Row]], style: Style) -> list[Block]:
@@ -138,6 +137,8 @@ class _Region:
         rows, first = self.rows, self.rows[index]
         if not (first.mono and self.style.mono_is_code):
             return None
+        if not first.spans[1:] and self._table(index):
+            return None
         indented = first.left > self.left + first.size
         end = index + 1
         while end < len(rows) and self._step(end) < 3.3:
@@ -161,8 +162,7 @@ class _Region:
         return Block("code", "\n".join(lines)), end
 
     def _table(self, index: int) -> tuple[Block, int] | None:
-        row = self.rows[index]
-        found = table_at(self.rows, index, self.style.joined) if row.spans[1:] else None
+        found = table_at(self.rows, index, self.style.joined)
         return found and (Block("table", found[0]), found[1])
 
     def _prose(self, index: int) -> tuple[Block, int]:

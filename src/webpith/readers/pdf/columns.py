@@ -3,7 +3,8 @@
 from collections import Counter
 from itertools import groupby, pairwise
 
-from .lines import Row, Span, right_to_left, rows_of
+from .direction import right_to_left
+from .lines import Row, Span, rows_of
 from .margins import outer_rows
 
 _NARROWEST = 9  # Ems. A column of text is wider than this, and most columns of tables are not.
@@ -24,8 +25,8 @@ def _cut(rows: list[Row], depth: int) -> list[list[Row]]:
     starts = Counter(
         round(span.left) for row in rows for span in row.spans if span.left - margin > span.size * _NARROWEST
     )
-    common = [edge for edge, count in starts.most_common(6) if count > 1]
-    for edge in sorted(common):
+    common = [edge for edge, count in starts.most_common(8) if count > 1]
+    for edge in common:
         found: list[list[Row]] = [[]]
         for crossed, group in groupby(rows, lambda row: _crosses(row, edge)):  # noqa: B023
             band = list(group)
@@ -81,7 +82,11 @@ def _columns(band: list[Row], edge: float) -> tuple[list[Span], list[Span]] | No
         baselines = {round(span.y) for span in right}
         level = sum(round(span.y) in baselines for span in left) / min(len(left), len(right))
         flowing = min(sum(map(_runs_on, side)) for side in (left, right)) > 2
-        if not (0.7 < widths[0] / widths[1] < 1.5 and len(band) > 7 and (level < 0.6 or flowing)):
+        unlike_table = all(_is_prose(side) or _has_listing(side) for side in (left, right)) or (
+            len(band) > 7 and min(widths) > left[0].size * 14 and (level < 0.6 or flowing)
+        )
+        leeway = 3.3 if len(band) > 20 and level < 0.5 else 1.45  # One side may hold several panels.
+        if not (1 / leeway < widths[0] / widths[1] < leeway and unlike_table):
             return None
     return (right, left) if right_to_left("".join(span.text for span in spans)) else (left, right)
 
@@ -90,12 +95,25 @@ def _runs_on(span: Span) -> bool:
     return span.right - span.left > span.size * 16 and span.text[0].islower() and not span.mono
 
 
+def _has_listing(spans: list[Span]) -> bool:
+    """Prose across the column, and code: a table's column holds one or the other."""
+    width = max(span.right for span in spans) - min(span.left for span in spans)
+    prose = any(not s.mono and s.right - s.left > width * 0.7 and _is_wordy(s.text) for s in spans)
+    return prose and sum(span.mono for span in spans) > 1
+
+
 def _is_prose(spans: list[Span]) -> bool:
     start = min(span.left for span in spans)
     lines = [span for span in spans if span.left < start + span.size * 2]
     width = max(span.right for span in lines) - start
-    full = sum(span.right - start > width * 0.7 and _is_wordy(span.text) for span in lines)
-    return len(lines) > 1 and full > len(lines) * 0.6 and not all(span.mono for span in lines)
+    full = [span for span in lines if span.right - start > width * 0.7 and _is_wordy(span.text)]
+    # Formulas and the labels of figures make many lines, but little text.
+    most = len(full) > len(lines) * 0.6 or (len(full) > 1 and _length(full) > _length(spans) * 0.5)
+    return len(lines) > 1 and most and not all(span.mono for span in lines)
+
+
+def _length(spans: list[Span]) -> int:
+    return sum(len(span.text) for span in spans)
 
 
 def _is_wordy(text: str) -> bool:

@@ -1,26 +1,26 @@
 """A page's runs of glyphs as spans, and spans as rows. Lengths are in points; `y` grows upward."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable
 from operator import attrgetter
-from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-if TYPE_CHECKING:
-    from pdf_inspector import TextItem
+from .direction import RIGHT_TO_LEFT, as_read, right_to_left
+from .glyphs import MONO_SPACE, SPACE, Run
 
 # In ems.
-_WORD_GAP = 0.11
+_WORD_GAP = 0.14
 _CELL_GAP = 0.8
 
 MARKER = re.compile(
-    r"[•◦▪▫■□●○‣⁃∙·➢►✓\uf0a7\uf0b7\uf0d8]|[-–*](?= |$)|\(?(?:\d{1,3}|[a-z]|[ivx]{2,4})[.)](?= |$)"
+    r"[•◦▪▫■□●○‣⁃∙·➢►▶▸✓\uf0a7\uf0b7\uf0d8]|[-–*](?= |$)|\(?(?:\d{1,3}|[a-z]|[ivx]{2,4})[.)](?= |$)"
 )
 LEADER = re.compile(r"(?: ?[.·]){4,} ?")
 _NUMBER = re.compile(r"\[\w{1,8}\]|[A-Z\d]\d?(?:\.\d+){0,4}\.?")
-_RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
+UNSPACED = re.compile("[\u2e80-\u9fff\uff00-\uffef]")
+_SCRIPT = re.compile(r"[-−+]?[^\W_]+(?:[.,–]\d+)*")
+_PLAINLY_RAISED = re.compile(r"st|nd|rd|th|TM|\W*")
 
 
 class Span(Struct, gc=False):
@@ -35,6 +35,8 @@ class Span(Struct, gc=False):
     mono: bool
     """All of it is in a fixed-pitch font."""
     starts_mono: bool
+    apart: bool = False
+    """It begins a cell, however near it stands to the one before."""
 
 
 class Row(Struct, gc=False):
@@ -50,53 +52,62 @@ class Row(Struct, gc=False):
     mono: bool
 
 
-def right_to_left(text: str) -> bool:
-    return not text.isascii() and len(_RIGHT_TO_LEFT.findall(text)) * 2 > len(text)
+def rows_from(runs: Iterable[Run]) -> list[Row]:
+    rows = rows_of(_spans(runs))
+    for row in rows:
+        if not row.text.isascii() and RIGHT_TO_LEFT.search(row.text):
+            for span in row.spans:
+                span.text = as_read(span.text)
+            row.text = _text(row.spans)
+    return rows
 
 
-def pitches_of(items: Iterable["TextItem"]) -> dict[str, float]:
-    """The width of a letter, in ems, in each fixed-pitch font."""
-    seen = Counter(
-        (item.font, round(item.width / len(item.text) / item.font_size, 2))
-        for item in items
-        if item.fixed_pitch and item.font_size and item.text
-    )
-    return dict(pair for pair, _ in reversed(seen.most_common()))
-
-
-def spans_of(items: Iterable["TextItem"], pitches: dict[str, float]) -> list[Span]:
+def _spans(runs: Iterable[Run]) -> list[Span]:
     spans: list[Span] = []
     last: Span | None = None
-    for item in items:
-        text, left, size, shift = item.text, item.x, item.font_size or 1, item.baseline_shift
-        right, y, starts_mono = left + item.width, item.y - shift, bool(item.fixed_pitch)
-        # An item has the font of its first word. One that goes on as prose is too narrow for that font.
-        mono = starts_mono and item.width > len(text) * size * pitches.get(item.font, 0) * 0.97
-        bold = item.is_bold or "BX" in item.font[7:]  # TeX's bold fonts say so only by their names.
+    base = sign = script = ""  # Of the exponent or index that `last` ends in.
+    for run in runs:
+        text, size, mono = run.text, run.size, run.font.mono
+        if not text.isascii():
+            mono = mono and not UNSPACED.search(text)  # Such fonts have one pitch for prose too.
         em = max(size, last.size) if last else size
-        if last and abs(y - last.y) < em * 0.5 and -em * 0.7 < (gap := left - last.right) < em * _CELL_GAP:
-            if shift and gap < em * _WORD_GAP and text.isalnum():
-                text = ("^" if shift > 0 else "_") + text
-            elif gap > em * _WORD_GAP and not (last.text.endswith(" ") or text.startswith(" ")):
-                pitch = item.width / len(text)
-                text = " " * (max(round(gap / pitch), 1) if mono and last.mono and pitch else 1) + text
-            if len(text) > len(last.text) and not shift:
-                last.size, last.y = size, y
-            last.text += text
-            last.right = max(right, last.right)
-            last.bold = last.bold and (bold or mono or len(text) < 3)
-            last.mono = last.mono and mono
-        elif not (
-            last and text == last.text and abs(left - last.left) + abs(y - last.y) < 1.5
-        ):  # Overprinted.
-            spans.append(last := Span(text, left, right, y, size, bold, mono, starts_mono))
+        gap, rise = ((run.left - last.right) / em, (run.y - last.y) / em) if last else (9, 9)
+        if not (last and abs(rise) < 0.6 and -0.7 < gap < _CELL_GAP and run.left > last.left) or run.apart:
+            last = Span(text, run.left, run.right, run.y, size, run.font.bold, mono, mono, run.apart)
+            spans.append(last)
+            sign = ""
+            continue
+        spaced = run.spaced or gap > (
+            0.6 if UNSPACED.match(text) else MONO_SPACE if mono and last.mono else SPACE
+        )
+        # A letter that is tucked into the one before belongs to a logo, or is an accent.
+        moved = "^" if rise > 0.15 and size <= last.size else "_" if rise < -0.1 and size < em * 0.95 else ""
+        if moved and (moved == sign or gap > -0.2 or sign):
+            if moved != sign:
+                base, sign, script = last.text + " " * (gap > SPACE), moved, ""
+            script += text
+            last.text = base + _marked(sign, script)
+        else:
+            footnote = rise < -0.15 and size > last.size
+            if not moved and (footnote or len(text) > len(last.text)):
+                last.size, last.y = size, run.y
+            last.text += " " + text if spaced or (footnote and text[0].isupper()) else text
+            sign = ""
+        last.right = max(run.right, last.right)
+        last.bold = last.bold and (run.font.bold or mono or not text[0].isalpha() or bool(moved))
+        last.mono = last.mono and (mono or (len(text) == 1 and text in "{}<>|\\_"))
     return spans
 
 
-def plain_rows(text: str) -> list[Row]:
-    """Rows for lines whose places are not known."""
-    lines = enumerate(filter(None, map(str.strip, text.splitlines())))
-    return rows_of([Span(line, 0, len(line) * 5, -12 * at, 10, False, False, False) for at, line in lines])
+def _marked(sign: str, script: str) -> str:
+    if _PLAINLY_RAISED.fullmatch(script):
+        return script
+    return sign + script if _SCRIPT.fullmatch(script) or script[0] in "([" else f"{sign}({script})"
+
+
+def _text(cells: list[Span]) -> str:
+    texts = [cell.text for cell in cells]
+    return " ".join(reversed(texts) if right_to_left("".join(texts)) else texts)
 
 
 def rows_of(spans: list[Span]) -> list[Row]:
@@ -122,7 +133,6 @@ def _row(spans: list[Span]) -> Row:
     main = max(spans, key=lambda span: len(span.text))
     if main.mono and spans[0].text.isdigit() and not spans[0].mono and spans[0].size < main.size * 0.9:
         return _row(spans[1:])  # The line numbers of a listing.
-    backward = right_to_left(main.text)
     cells = [spans[0]]
     for span in spans[1:]:
         last = cells[-1]
@@ -131,19 +141,19 @@ def _row(spans: list[Span]) -> Row:
         labels = (
             len(spans) == 2 and gap < 3 and (MARKER.fullmatch(last.text.strip()) or _is_label(last, span))
         )
-        if gap >= _CELL_GAP and not labels:
+        if (gap >= _CELL_GAP or span.apart) and not labels:
             cells.append(span)
             continue
-        parts = (span.text, last.text) if backward else (last.text, span.text)
-        text = " ".join(map(str.strip, parts)) if gap > _WORD_GAP or gap < -1 else "".join(parts)
+        if span.text == last.text and span.left - last.left < main.size * 0.1:
+            continue  # Printed twice, to look bold.
+        text = last.text + " " * (gap > _WORD_GAP or gap < -1) + span.text
         bold, mono = last.bold and span.bold, last.mono and span.mono
         right = max(last.right, span.right)
-        cells[-1] = Span(text, last.left, right, main.y, main.size, bold, mono, last.starts_mono)
-    text = " ".join(cell.text.strip() for cell in (reversed(cells) if backward else cells))
+        cells[-1] = Span(text, last.left, right, main.y, main.size, bold, mono, last.starts_mono, last.apart)
     bold, mono = all(cell.bold for cell in cells), all(cell.mono for cell in cells)
     if cells[1:] and cells[0].mono and cells[-1].text.startswith(("#", "//", "/*")):
         mono = True  # The comment of a line of code may be set like prose.
-    return Row(cells, text, cells[0].left, cells[-1].right, main.y, main.size, bold, mono)
+    return Row(cells, _text(cells), cells[0].left, cells[-1].right, main.y, main.size, bold, mono)
 
 
 def _is_label(span: Span, following: Span) -> bool:
