@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..model.document import Document
+from .definitions import Definition, definitions
 from .languages import language_of
 from .split import Passage, split
 from .terms import BORDER, is_syllable, plain, token_terms, tokens
@@ -73,7 +74,27 @@ class Index:
 
         self._titled: dict[str, list[int]] = {}
         self._above: dict[str, list[int]] = {}
+        self.files: dict[int, str] = {}
+        """The path of each part that is a file of a repository."""
         self._index_titles(documents)
+        self.defined = self._definitions(documents, owners) if self.files else []
+
+    def _definitions(
+        self, documents: Sequence[Document], owners: list[int]
+    ) -> list[tuple[Definition, int, int]]:
+        """What a repository's code defines, each with the range of passages up to the next function or type."""
+        found = [
+            (definition, at)
+            for at, (owner, passage) in enumerate(zip(owners, self.passages, strict=True))
+            if passage.kind == "code" and documents[owner].kind == "github"
+            for definition in definitions(documents[owner].markdown, passage.start, passage.end)
+        ]
+        ranges, following = [], len(owners)
+        for definition, at in reversed(found):
+            end = min(following, int(np.searchsorted(self.block, self.block[at], side="right")))
+            ranges.append((definition, at, at if definition.is_value else end))
+            following = following if definition.is_value and definition.indent else at
+        return ranges
 
     def _index_titles(self, documents: Sequence[Document]) -> None:
         """Which entries stand under each term: by their own name or heading, and by those further up."""
@@ -82,6 +103,8 @@ class Index:
         for entry, first in enumerate(np.flatnonzero(np.diff(self.entry, prepend=-1)).tolist()):
             passage, number = self.passages[first], self.document[first]
             file = marks[number].get(passage.part, "") if documents[number].kind == "github" else ""
+            if file:
+                self.files[int(self.part[first])] = file.partition("#L")[0]
             path = (*passage.path, passage.entry.name) if passage.entry else passage.path
             for table, titles in ((self._titled, (*path[-1:], file)), (self._above, path[:-1])):
                 for title in titles:

@@ -14,9 +14,11 @@ import numpy as np
 from msgspec import Struct
 
 from ..model.document import Document
+from .definitions import Asked
 from .index import Floats, Ints, index_of
 from .languages import ASKS_FOR_NUMBER
 from .split import Passage
+from .standing import standing
 from .terms import is_cluster, is_syllable, telling_tokens, token_terms, tokens
 
 
@@ -39,6 +41,9 @@ _NAMED = 0.5  # For all of a section whose heading has the word.
 _NAME_PARTS = 0.6
 _LONGEST_QUERY = 128  # Words or syllables.
 _NEARLY = 0.6  # The share of its letter runs that a word must have in one word of the page.
+
+_DEFINED = 1.3  # Of the best score, for defining a name that says all the question.
+_VALUE, _BODY = 1.4, 0.6  # Of that, for a constant, which answers in one line, and further into a function.
 
 _ARTICLE = 300  # Passages.
 _NUMBER, _LATE, _LONG = 0.7, -1.0, -0.5
@@ -82,7 +87,8 @@ def rank(
     if not any(present.values()):
         return ranking
     scorer.add_pairs(tokens(query.replace("\0", " "))[:_LONGEST_QUERY])
-    score = scorer.score() * (np.asarray(weights)[index.document] if weights else 1.0)
+    score = scorer.as_code(scorer.score(), query) if index.files else scorer.score()
+    score *= np.asarray(weights)[index.document] if weights else 1.0
 
     # A heading is shown above its section's passages, so it is a passage only where there is no other.
     allowed &= (index.kind != "heading") | (np.bincount(index.part, index.kind != "heading") == 0)[index.part]
@@ -117,7 +123,7 @@ class _Scorer:
         self.block_damping = 0.4 + 0.6 * self.block_length / mean_block
         self.total = np.zeros(self.count)
         self.block_total = np.zeros(len(self.block_length))
-        self.rarity = 0.0
+        self.rarities: dict[str, float] = {}
 
     def add_words(self, words: list[str], allowed: np.ndarray) -> dict[str, bool]:
         """Scores the words, and says for each whether the allowed passages have it, or nearly."""
@@ -126,7 +132,7 @@ class _Scorer:
         for word in dict.fromkeys(words):
             term, *parts = token_terms(word, index.language)
             places = [index.positions(term)]
-            self.rarity += self._add(places[0], _STEM, 0.5 if is_cluster(word) else 1.0, term)
+            self.rarities[word] = self._add(places[0], _STEM, 0.5 if is_cluster(word) else 1.0, term)
             for part in parts:
                 places.append(index.positions(part))
                 self._add(places[-1], _STEM, (_NAME_PARTS if len(places[0]) else 1.5) / len(parts), part)
@@ -169,8 +175,25 @@ class _Scorer:
 
     def score(self) -> Floats:
         """Divided so that long and short questions weigh alike against a passage's size and place."""
-        score: Floats = (self.total + self.block_total[self.index.block]) / np.sqrt(self.rarity + 1)
+        score: Floats = (self.total + self.block_total[self.index.block]) / np.sqrt(
+            sum(self.rarities.values()) + 1
+        )
         return score
+
+    def as_code(self, score: Floats, query: str) -> Floats:
+        """In a repository, definitions count for more than mentions, and sources for more than tests."""
+        index = self.index
+        asked = Asked({word: rarity + 1 for word, rarity in self.rarities.items()})
+        fits = np.zeros(self.count)
+        for definition, first, end in index.defined:
+            if fit := asked.fit(definition):
+                fits[first] = max(fits[first], fit * (_VALUE if definition.is_value else 1))
+                fits[first:end] = np.maximum(fits[first:end], fit * _BODY)
+        files = np.ones(index.part[-1] + 1)
+        for part, path in index.files.items():
+            files[part] = standing(path, query)
+        ranked: Floats = (score + _DEFINED * score.max() * fits) * files[index.part]
+        return ranked
 
     def _add(self, positions: Ints, weights: _Weights, share: float, term: str | None = None) -> float:
         index = self.index

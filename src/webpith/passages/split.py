@@ -7,6 +7,7 @@ from typing import Literal
 from msgspec import Struct
 
 from ..model.document import Document
+from .definitions import definitions, with_comment
 from .sections import sections
 
 PassageKind = Literal["prose", "code", "row", "heading", "term"]
@@ -74,7 +75,7 @@ def split(document: Document) -> list[Passage]:
             if term and not after_term:  # Several terms in a row share one description.
                 entry = Entry(block, term[2].partition("(")[0].strip("`* ") or term[2])
             after_term = bool(term)
-            for a, b, kind, whole, header in _block_pieces(text, block, end, is_code):
+            for a, b, kind, whole, header in _block_pieces(document, block, end, is_code):
                 passages.append(
                     Passage(a, b, "term" if term else kind, block, part, path, entry, whole, header)
                 )
@@ -82,10 +83,12 @@ def split(document: Document) -> list[Passage]:
 
 
 def _block_pieces(
-    text: str, start: int, stop: int, is_code: bool
+    document: Document, start: int, stop: int, is_code: bool
 ) -> Iterator[tuple[int, int, PassageKind, Span | None, Span | None]]:
+    text = document.markdown
     if is_code:
-        yield from ((a, b, "code", (start, stop), None) for a, b in _pieces(text, start, stop))
+        for span in _by_definition(text, start, stop) if document.kind == "github" else [(start, stop)]:
+            yield from ((a, b, "code", (start, stop), None) for a, b in _pieces(text, *span))
         return
     ruler = _RULER.search(text, start, stop) if text.find("|", start, stop) >= 0 else None
     table = (
@@ -99,6 +102,16 @@ def _block_pieces(
         header = top if text[table : ruler.start()].strip("|> \t\r\n") else None
         for row in (top, *(line.span() for line in _LINE.finditer(text, ruler.end(), stop))):
             yield from ((a, b, "row", row, header) for a, b in _pieces(text, *row))
+
+
+def _by_definition(text: str, start: int, stop: int) -> Iterator[Span]:
+    for definition in definitions(text, start, stop):
+        if not (definition.is_value and definition.indent):
+            at = with_comment(text, definition.start, start)
+            if at - start > _SHORTEST * 2:
+                yield start, at
+                start = at
+    yield start, stop
 
 
 def runs(document: Document, length: int = 1000) -> list[Passage]:

@@ -95,14 +95,17 @@ def stem(word: str, language: str = "english") -> str:
     return plain(stemmer.stemWord(word) or word)
 
 
+def name_parts(name: str) -> list[str]:
+    return _PARTS.findall(name) if name.isascii() else [part for part in name.split("_") if part]
+
+
 @lru_cache(maxsize=1 << 16)
 def token_terms(token: str, language: str = "english") -> tuple[str, ...]:
     """A token's term, then those of its parts if it is a name such as `getUserName` or `max_retries`."""
     if token.isalpha() and (token.islower() or token.istitle()):
         return (stem(token, language),)
-    parts = _PARTS.findall(token) if token.isascii() else token.split("_")
     whole = stem(token.replace("_", "") or token, language)
-    return tuple(dict.fromkeys([whole, *(stem(part, language) for part in parts if part[1:])]))
+    return tuple(dict.fromkeys([whole, *(stem(part, language) for part in name_parts(token) if part[1:])]))
 
 
 def telling_tokens(query: str, language: str = "english") -> list[str]:

@@ -27,9 +27,10 @@ _STALE = "Read without the token, which GitHub refused. Renew GH_TOKEN."
 
 
 async def fetch(rt: Runtime, url: str, options: FetchOptions) -> Document | None:
-    """None for an address that is an ordinary page."""
+    """None for an address that is an ordinary page. Mode raw gives a file verbatim, and else the web page."""
     hub = Hub(rt)
-    if (link := parse_link(url)) is None:
+    link, raw = parse_link(url), options.mode == "raw"
+    if link is None or (raw and link.kind != "blob"):
         return await web.fetch(rt, hub.moved(url), options) if hub.site != SITE else None
     variant = PUBLIC if rt.access is Access.REMOTE else PRIVATE
     query = (options.query or "").strip() if link.kind == "tree" else ""

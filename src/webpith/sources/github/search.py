@@ -12,18 +12,16 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from ...passages.standing import standing
+
 LARGEST_FILE = 2 << 20
 
 _FILES = 24
 _PIECES = 12
-_WEAKEST = 0.6  # Of the best piece's score.
+_DEFINED = 0.8  # For defining a name that says all the question, beside 1 for having its words often.
+_WEAKEST = 0.5  # Of the best piece's score.
 _PIECE_BYTES = 3000
 _MOST_WORDS = 12
-_MADE_OR_BORROWED = re.compile(
-    r"(^|/)(vendor|third.party|node_modules|dist|build|fixtures|testdata|__snapshots__|locales?)/"
-    r"|\.(min\.\w+|map|lock|svg|snap|po|sum)$|-lock\.\w+$"
-)
-_SECONDARY = re.compile(r"(^|[/_.-])(tests?|spec|change(s|log)|news|history)([/_.-]|$)", re.IGNORECASE)
 
 
 class Piece(Struct, frozen=True):
@@ -32,20 +30,24 @@ class Piece(Struct, frozen=True):
     text: str
 
 
-def _needles(query: str) -> list[bytes]:
+def _needles(query: str) -> dict[bytes, str]:
+    """What to look for, and the word of the question that each comes from."""
+    from ...passages.definitions import SHORT_FORMS
     from ...passages.terms import is_syllable, telling_tokens, token_terms
 
-    needles = []
+    needles: dict[str, str] = {}
     for word in telling_tokens(query):
         # A stem is cut back to what it shares with its word: "retri" would not find "retry".
-        terms = token_terms(word)
+        terms, lower = token_terms(word), word.lower()
         stem = terms[0]
-        while not word.lower().startswith(stem):
+        while not lower.startswith(stem):
             stem = stem[:-1]
         stem = stem.removesuffix("i") if len(stem) > 4 else stem
-        needles += [word.lower(), *terms[1:]] if terms[1:] or len(stem) < 3 else [stem]
-    telling = [needle for needle in needles if needle[1:] or is_syllable(needle)] or needles
-    return [needle.encode() for needle in dict.fromkeys(telling)][:_MOST_WORDS]
+        if lower.startswith(short := SHORT_FORMS.get(lower.removesuffix("s"), stem)):
+            stem = short
+        needles |= dict.fromkeys([lower, *terms[1:]] if terms[1:] or len(stem) < 3 else [stem], word)
+    telling = [needle for needle in needles if needle[1:] or is_syllable(needle)] or list(needles)
+    return {needle.encode(): needles[needle] for needle in telling[:_MOST_WORDS]}
 
 
 def _counts(text: bytes, needles: list[bytes]) -> list[int]:
@@ -61,17 +63,15 @@ def _bm25(counts: list[int], rarity: list[float], length: float) -> float:
     )
 
 
-def _standing(path: str) -> float:
-    return 0.3 if _MADE_OR_BORROWED.search(path) else 0.75 if _SECONDARY.search(path) else 1.0
-
-
 def best_paths(paths: list[str], query: str) -> list[str]:
     """By their names alone, for when the files are not at hand. READMEs count as a match."""
     needles = [*_needles(query), b"readme"]
     return sorted(
         paths,
         key=lambda path: (
-            -(sum(map(bool, _counts(path.encode(), needles))) + 0.1) * _standing(path) / (4 + path.count("/"))
+            -(sum(map(bool, _counts(path.encode(), needles))) + 0.1)
+            * standing(path, query)
+            / (4 + path.count("/"))
         ),
     )
 
@@ -88,7 +88,10 @@ def search_folder(folder: Path, paths: list[str], query: str) -> list[Piece]:
 
 
 def search(paths: list[str], read: Callable[[str], bytes], query: str) -> list[Piece]:
-    needles = _needles(query)
+    from ...passages.definitions import Asked, definitions
+
+    words = _needles(query)
+    needles = list(words)
     found = []
     for path in paths:
         body = read(path)
@@ -99,22 +102,26 @@ def search(paths: list[str], read: Callable[[str], bytes], query: str) -> list[P
     holders = [sum(bool(counts[at]) for _, _, counts, _ in found) for at in range(len(needles))]
     rarity = [math.log1p((len(found) - held + 0.5) / (held + 0.5)) for held in holders]
     scored = [
-        (_standing(path) * (_bm25(counts, rarity, min(size / mean, 8)) + name), name, path)
+        (standing(path, query) * (_bm25(counts, rarity, min(size / mean, 8)) + name), name, path)
         for path, size, counts, named in found
         if (name := _bm25(named, rarity, 0) * 0.6) or any(counts)
     ]
-    pieces = []
+    weights = {words[needle]: rare + 1 for rare, needle in sorted(zip(rarity, needles, strict=True))}
+    asked, pieces = Asked(weights), []
     for _, name, path in sorted(scored, reverse=True)[:_FILES]:
         body = read(path)
         for line, stretch in _stretches(body):
             score = _bm25(_counts(stretch, needles), rarity, 1)
             if score or line == 1:
+                text = stretch.decode(errors="replace")
+                fit = max(map(asked.fit, definitions(text, 0, len(text))), default=0)
+                score += fit * sum(rarity) * _DEFINED
                 last = line + stretch.rstrip(b"\n").count(b"\n")
                 label = path if len(stretch) == len(body) else f"{path}#L{line}-L{last}"
-                pieces.append(((score + name) * _standing(path), path, label, stretch))
+                pieces.append(((score + name) * standing(path, query), path, label, text))
     best = sorted(pieces, key=lambda piece: -piece[0])[:_PIECES]
     best = [piece for piece in best if piece[0] >= best[0][0] * _WEAKEST]
-    return [Piece(path, label, stretch.decode(errors="replace")) for _, path, label, stretch in best]
+    return [Piece(path, label, text) for _, path, label, text in best]
 
 
 def _stretches(body: bytes) -> Iterator[tuple[int, bytes]]:
