@@ -50,9 +50,7 @@ def opened(media: Media) -> Iterator["InputContainer"]:
         # The decoder gets our file object and never a name, so it has nothing to resolve.
         with (
             media.open("rb") as file,
-            av.open(
-                file, "r", container_options=_CONFINED, io_open=_refuse, metadata_errors="replace"
-            ) as box,
+            av.open(file, "r", container_options=_CONFINED, io_open=_refuse) as box,
         ):
             if not (box.streams.video or box.streams.audio):
                 raise OSError("it holds neither picture nor sound")

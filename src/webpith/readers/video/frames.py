@@ -102,7 +102,7 @@ class _Reel:
 
 
 def _thumbnail(frame: "VideoFrame") -> "Picture":
-    return frame.to_image(width=_THUMBNAIL[0], height=_THUMBNAIL[1], interpolation="AREA")  # type: ignore[no-untyped-call, no-any-return]
+    return frame.to_image(width=_THUMBNAIL[0], height=_THUMBNAIL[1], interpolation="AREA")
 
 
 def _survey(reel: _Reel, count: int) -> dict[float, "Picture"]:
@@ -146,7 +146,7 @@ def _as_shown(frame: "VideoFrame", stretch: float, side: int) -> "Picture":
     """With square pixels and upright, as a player shows what a phone stored on its side."""
     scale = min(side / max(frame.width * stretch, frame.height), 1)
     width, height = (max(round(length * scale), 1) for length in (frame.width * stretch, frame.height))
-    picture: Picture = frame.to_image(width=width, height=height, interpolation="BICUBIC")  # type: ignore[no-untyped-call]
+    picture: Picture = frame.to_image(width=width, height=height, interpolation="BICUBIC")
     return picture.rotate(frame.rotation, expand=True) if frame.rotation else picture
 
 
