@@ -33,12 +33,14 @@ def _letters(text: str) -> str:
 
 def _expected(tree: turbohtml.Document) -> tuple[list[str], list[str]]:
     content = next(filter(None, map(tree.select_one, _CONTENT)))
-    content.remove("button, .linenos, #quickview, .toplang, script")
+    content.remove("button, .linenos, #quickview, .toplang, .bottomlang, #page-header, #footer, script")
     for line_break in content.select("pre br"):
         line_break.replace_with(turbohtml.Text("\n"))
     # Node's manual holds an example's two module flavours in one <pre>.
     blocks = [
-        part for block in content.select("pre") for part in block.select(":scope > code[class]") or [block]
+        part
+        for block in content.select("pre")
+        for part in block.select(":scope > code[class*=language-]") or [block]
     ]
     paragraphs = [_letters(paragraph.text) for paragraph in content.select("p")]
     return [code for block in blocks if (code := _lines(block.text))], [

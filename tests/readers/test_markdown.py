@@ -22,6 +22,7 @@ def test_code_keeps_its_spaces_and_loses_gutter_and_button():
     "html",
     [
         "<pre>a\n\n  b</pre>",
+        '<pre>a\n\n<code class="prompt">  </code><code class="command">b</code></pre>',
         "<pre>\n\na<br><br>&nbsp;&nbsp;b\n</pre>",
         "<pre><div>a</div><div></div><div>  b</div></pre>",
         "<pre><div>a</div><div><br></div><div>  b</div></pre>",

@@ -109,7 +109,7 @@ def _is_line(element: Element) -> bool:
         return True
     if element.tag == "code":
         after, before = element.next_sibling, element.previous_sibling
-        return bool(element.attr("class")) and any(
+        return "language-" in (element.attr("class") or "") and any(
             isinstance(other, Element) and other.tag == "code" for other in (after, before)
         )
     return not _LINE_CLASSES.isdisjoint((element.attr("class") or "").split())
