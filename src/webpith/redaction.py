@@ -6,8 +6,13 @@ The set is process-wide on purpose: an error can be raised far from the code tha
 import re
 from urllib.parse import quote
 
-# A shorter value is a placeholder ("none", "ollama"), and masking it would damage ordinary text.
+# A shorter value is a placeholder ("none", "ollama"), as are these. Masking one would damage ordinary text.
 _SHORTEST = 8
+_PLACEHOLDER = re.compile(
+    r"(sk-)?(lm.?studio|not?.?(key.?)?(needed|required)|placeholder|change.?me|anything|password"
+    r"|your.(api.)?key(.here)?)",
+    re.IGNORECASE,
+)
 _PASSWORD = re.compile(r"(://[^/\s:@]{0,256}:)([^/\s]{1,512})(?=@)")
 _secrets: frozenset[str] = frozenset()
 
@@ -15,7 +20,7 @@ _secrets: frozenset[str] = frozenset()
 def remember(secret: str) -> None:
     """Mask `secret` from now on, as written and as it appears in a URL."""
     global _secrets
-    if len(secret) >= _SHORTEST and secret not in _secrets:
+    if len(secret) >= _SHORTEST and secret not in _secrets and not _PLACEHOLDER.fullmatch(secret):
         _secrets |= {secret, quote(secret, safe="")}
 
 

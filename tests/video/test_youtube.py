@@ -253,3 +253,12 @@ def test_another_client_agrees_with_the_stand_in(youtube):
         youtube.refusal = BOT_CHECK
         with pytest.raises(RequestBlocked):
             api.fetch(ID)
+
+
+async def test_mode_raw_asks_the_chosen_host_for_the_watch_page(youtube, fetch):
+    youtube.add(ID)
+    document = await fetch(f"youtu.be/{ID}", mode="raw")
+    assert (
+        document.url == f"{youtube.server.url}/watch?v={ID}"
+        and "ytInitialPlayerResponse" in document.markdown
+    )

@@ -22,7 +22,7 @@ def read_json(path: Path) -> dict[str, Any]:
         return {}
     except json.JSONDecodeError as error:
         problem = f"line {error.lineno}, column {error.colno}: {error.msg}. It must be plain JSON"
-    except (UnicodeDecodeError, RecursionError):
+    except (ValueError, RecursionError):
         problem = "it is not JSON in UTF-8"
     except OSError as error:
         problem = str(error.strerror)

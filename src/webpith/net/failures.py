@@ -1,12 +1,18 @@
 """Low-level failures and HTTP statuses as typed errors that say whether a retry helps."""
 
 import errno
+import re
 import ssl
 from collections.abc import Iterator
 from http import HTTPStatus
 
 from ..errors import Kind, WebpithError
 from .messages import Response
+
+# h11 has one exception for a reply that is cut short and for one that is malformed.
+_MALFORMED = re.compile(
+    r"illegal (header|status)|Receive buffer too long|(bad|conflicting) Content|Only Transfer"
+)
 
 
 def _chain(error: BaseException, depth: int = 8) -> Iterator[BaseException]:
@@ -19,6 +25,12 @@ def _chain(error: BaseException, depth: int = 8) -> Iterator[BaseException]:
 
 def connection_error(error: Exception, peer: str) -> WebpithError:
     """Name what went wrong with `peer`, which is a host or "the proxy HOST"."""
+    if _MALFORMED.match(str(error)):
+        return WebpithError(
+            f"The reply of {peer} is not valid HTTP, or its headers are over 100 KB ({str(error)[:120]}). "
+            "A retry will not help; try another source.",
+            Kind.INVALID_RESPONSE,
+        )
     message = f"The connection to {peer} broke ({str(error)[:120] or 'closed early'}). A retry may help."
     for cause in _chain(error):
         if isinstance(cause, ssl.SSLCertVerificationError):
@@ -34,6 +46,8 @@ def connection_error(error: Exception, peer: str) -> WebpithError:
             )
         elif isinstance(cause, OSError) and cause.errno in (errno.ENETUNREACH, errno.EHOSTUNREACH):
             message = f"No network route to {peer}. Retry once online."
+        elif isinstance(cause, OSError) and cause.errno in (errno.EMFILE, errno.ENFILE):
+            message = f"Too many open files to reach {peer}. Make fewer calls at once, or raise `ulimit -n`."
         else:
             continue
         break
@@ -49,7 +63,7 @@ def status_error(response: Response) -> WebpithError:
     elif status in (401, 407):
         who = "page" if status == 401 else "proxy"
         kind, advice = Kind.AUTH, f"The {who} needs a login; a retry will not help."
-    elif status in (402, 403, 451):
+    elif status in (402, 403, 451, 999):
         kind, advice = Kind.BLOCKED, "The site refused us; a retry will not help. Try another source."
     elif status == 429:
         kind, advice = Kind.QUOTA, f"The site limits our rate. {later}"

@@ -4,6 +4,7 @@ It has no timeouts of its own. The caller's `deadline` covers all stages and can
 """
 
 import logging
+import re
 import ssl
 from collections.abc import AsyncIterable, AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
@@ -21,7 +22,7 @@ from ..version import VERSION
 from .dial import Dialler, check_for_proxy
 from .failures import connection_error
 from .guard import Guard
-from .messages import Request, Response
+from .messages import Request, Response, with_slashes
 from .proxies import Proxies, login_of, port_of
 
 USER_AGENT = f"Mozilla/5.0 (compatible; webpith/{VERSION})"
@@ -133,6 +134,13 @@ def _web_url(text: str, base: httpx2.URL | None = None) -> httpx2.URL:
     raise WebpithError(f"{text[:200]!r} is not a valid http or https address.", Kind.USAGE)
 
 
+def _location(reply: httpx2.Response) -> str:
+    """Servers send a host's name in UTF-8, and a path in any encoding, which must go back unchanged."""
+    raw = next(value for name, value in reply.headers.raw if name.lower() == b"location")
+    text = with_slashes(raw.decode(errors="surrogateescape"))
+    return re.sub("[\0-\x20\x7f\udc80-\udcff]", lambda odd: quote(odd[0], errors="surrogateescape"), text)
+
+
 class Http:
     def __init__(self, config: Config) -> None:
         self.guard = Guard(config.settings)
@@ -164,6 +172,7 @@ class Http:
             at_home = _origin(url) == home
             outgoing = self._build(request, url, at_home)
             if cookies:
+                outgoing.headers.encoding = "latin-1"  # A cookie goes back byte for byte.
                 cookies.set_cookie_header(outgoing)
             reply, proxy = await self._exchange(outgoing, trusted and at_home)
             try:
@@ -172,11 +181,11 @@ class Http:
                     return
             finally:
                 await reply.aclose()
+            reply.headers.encoding = "latin-1"
             if "set-cookie" in reply.headers:
                 cookies = cookies or httpx2.Cookies()
                 cookies.extract_cookies(reply)
-            location = next(value for name, value in reply.headers.raw if name.lower() == b"location")
-            url = _web_url(quote(location, safe=bytes(range(33, 127))), url)
+            url = _web_url(_location(reply), url)
             if reply.status_code in (301, 302, 303) and request.method == "POST":
                 request = Request("GET", request.url, request.headers)
             elif request.method not in ("GET", "HEAD") and _origin(url) != home:
@@ -237,9 +246,10 @@ class Http:
                 if not reused or trusted or outgoing.method != "GET":
                     raise
                 reply = await pool.handle_async_request(message)
-        return httpx2.Response(
-            reply.status, headers=reply.headers, stream=_Body(reply), request=outgoing
-        ), proxy
+        answer = httpx2.Response(reply.status, headers=reply.headers, stream=_Body(reply), request=outgoing)
+        if answer.headers.get("content-encoding") == "x-gzip":  # Its older name.
+            answer.headers["content-encoding"] = "gzip"
+        return answer, proxy
 
     def tls(self) -> ssl.SSLContext:
         """The system's certificates, loaded on first use since that costs more than a whole request."""
@@ -259,7 +269,7 @@ class Http:
             self._pools[key] = httpcore2.AsyncConnectionPool(
                 ssl_context=self.tls() if secure else None,
                 proxy=self._proxy(proxy) if proxy else None,
-                max_connections=256,
+                max_connections=None,  # With a cap, stalled sites would hold up all others.
                 max_keepalive_connections=32,
                 keepalive_expiry=30,
                 network_backend=Dialler(None if trusted else self.guard),

@@ -1,10 +1,13 @@
 """Requests and replies as plain values, so that providers can build and read them without doing I/O."""
 
+import re
 import time
 from collections.abc import Mapping
 from typing import Any
 
 from msgspec import Struct
+
+_MEDIA_TYPE = re.compile(r"(?:^|,) *([a-z0-9-]{1,30}/[a-z0-9_.+-]{1,127})")
 
 
 class Request(Struct, frozen=True):
@@ -39,7 +42,9 @@ class Response(Struct, frozen=True):
 
     @property
     def media_type(self) -> str:
-        return self.headers.get("content-type", "").partition(";")[0].strip().lower()
+        """Of several, the last, as in browsers. Empty if there is none that is well formed."""
+        found = _MEDIA_TYPE.findall(self.headers.get("content-type", "").lower())
+        return found[-1] if found else ""
 
     @property
     def charset(self) -> str | None:
@@ -54,6 +59,11 @@ class Response(Struct, frozen=True):
             return min(float(text), 366 * 86400)
         moment = http_date(text)
         return None if moment is None else max(moment - time.time(), 0)
+
+
+def with_slashes(url: str) -> str:
+    """Browsers read a backslash before the query as a slash. Read otherwise, it could name another host."""
+    return re.sub(r"^[^?#]*", lambda start: start[0].replace("\\", "/"), url)
 
 
 def http_date(text: str) -> float | None:

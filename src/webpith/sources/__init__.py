@@ -19,7 +19,8 @@ from .targets import parse_target
 
 MAX_TARGETS = 100
 
-# Sites with a source of their own. Its `fetch` gives None for an address that is an ordinary page.
+# Sites with a source of their own. Its `fetch` gives None for an address that is an ordinary page,
+# and decides what mode raw means there.
 _SITES = {
     "github.com": ".github",
     "raw.githubusercontent.com": ".github",
@@ -65,7 +66,7 @@ def _without_anchor(path: Path) -> Path:
 async def _from_site(rt: Runtime, url: str, options: FetchOptions) -> Document | None:
     host = urlsplit(url).hostname or ""
     module = next((module for domain, module in _SITES.items() if under(host, domain)), None)
-    if module is None or options.mode == "raw":
+    if module is None:
         return None
     rt.guard.check_name(host)
     document: Document | None = await import_module(module, __name__).fetch(rt, url, options)

@@ -24,6 +24,11 @@ def fresh_for(response: Response) -> float:
     return min(max(seconds, 0), LONGEST_SECONDS)
 
 
+def renewed_for(response: Response) -> float | None:
+    """As `fresh_for`, of a 304. None if it says nothing, and so leaves the stored reply's word standing."""
+    return fresh_for(response) if response.headers.keys() & {"cache-control", "expires"} else None
+
+
 def validators(response: Response) -> dict[str, str]:
     """The request headers that ask whether this reply still holds."""
     pairs = (("etag", "If-None-Match"), ("last-modified", "If-Modified-Since"))

@@ -6,6 +6,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from ..errors import Kind, WebpithError
+from ..net.messages import with_slashes
 
 MAX_LENGTH = 8192
 
@@ -30,19 +31,24 @@ def parse_target(text: str, *, look_at_disk: bool = True) -> str | Path:
     scheme = match[1].lower() if (match := _SCHEME.match(text)) else None
     try:
         if scheme in ("http", "https"):
-            if not urlsplit(text).hostname:
+            url = f"{scheme}://{with_slashes(text[len(scheme) + 1 :]).lstrip('/')}"
+            if not urlsplit(url).hostname:
                 raise ValueError("it has no host")
-            return scheme + text[len(scheme) :]
+            return url
         if scheme == "file":
             from urllib.request import url2pathname
 
+            if "%00" in text:
+                raise ValueError("no file's name holds %00")
             return Path(url2pathname(urlsplit(text).path)).absolute()
     except ValueError as error:
         raise WebpithError(f"{text[:200]!r} is not a valid address: {error}.") from None
     if scheme:
         raise WebpithError(f"Only http, https and local files can be read, not {scheme}:.", Kind.UNSUPPORTED)
+    if text.startswith("//") and _HOST.match(text, 2):  # A link as it stands in a page's source.
+        text = text[2:]
     host = _HOST.match(text)
     if host and not _FILE_ENDINGS.search(text if host.end() == len(text) else ""):
         plain = host[2] not in (None, ":443") or host[1] == "localhost" or not host[1][-1].isalpha()
-        return f"{'http' if plain else 'https'}://{text}"
+        return f"{'http' if plain else 'https'}://{with_slashes(text)}"
     return Path(os.path.expanduser(text)).absolute()

@@ -1,6 +1,7 @@
 """An ordinary web address: from the store while fresh, else downloaded and read."""
 
 import asyncio
+import re
 from contextlib import suppress
 from typing import TYPE_CHECKING
 from urllib.parse import urldefrag, urlsplit
@@ -37,7 +38,7 @@ class Download(Struct, frozen=True):
     form: Form
     media_type: str
     cut: bool = False
-    """The connection broke before the body's end."""
+    """The body broke off before its end."""
 
 
 class _Downloads(Flights[Document]):
@@ -66,7 +67,7 @@ async def _renew(rt: Runtime, key: PageKey, stored: StoredPage | None) -> Docume
         got = await download(rt, key.address, {"Accept": accept, **(stored.validators if stored else {})})
         if stored and got.response.status == 304:
             if got.response.url == key.address or got.response.url == stored.document.url:
-                await rt.pages.confirm(key, freshness.fresh_for(got.response))
+                await rt.pages.confirm(key, freshness.renewed_for(got.response))
                 return replace(stored.document, age=0.0)
             return await _renew(rt, key, None)  # The address now leads to another page.
         document = await _read(rt, got, key.variant)
@@ -119,12 +120,20 @@ async def get_once(rt: Runtime, url: str, headers: dict[str, str], *, redirects:
             so_far = _so_far(stream)
             if so_far.form in ("binary", "video") or not stream.head.ok:
                 return so_far
-            return replace(so_far, response=await stream.read(size_limit(rt, so_far.form)))
+            response = await stream.read(size_limit(rt, so_far.form))
+            return replace(so_far, response=response, cut=_is_part(response))
         except WebpithError as error:
             so_far = _so_far(stream)
-            if error.kind is not Kind.NETWORK or not stream.received or so_far.form in ("pdf", "image"):
+            broke = error.kind in (Kind.NETWORK, Kind.INVALID_RESPONSE)
+            if not (broke and stream.received) or so_far.form in ("pdf", "image"):
                 raise
             return replace(so_far, cut=True)
+
+
+def _is_part(response: Response) -> bool:
+    """We ask for no range, but a cache on the way may serve one that it kept for another client."""
+    whole = re.fullmatch(r"bytes 0-(\d{1,15})/(\d{1,15})", response.headers.get("content-range", ""))
+    return response.status == 206 and not (whole and int(whole[1]) + 1 == int(whole[2]))
 
 
 def _so_far(stream: "Stream") -> Download:
@@ -139,6 +148,8 @@ async def _read(rt: Runtime, got: Download, variant: str, refreshes: int = 0) ->
     response = got.response
     if not response.ok and (variant != "raw" or not response.body):
         raise await refusal(rt, got)
+    if got.form == "binary" and got.media_type == "text/html":
+        raise WebpithError("The page's bytes are garbled, not text. Try another source.", Kind.UNREADABLE)
     if got.form in ("binary", "video"):
         length = response.headers.get("content-length", "")
         known = length.isdecimal() and len(length) < 20 and "content-encoding" not in response.headers

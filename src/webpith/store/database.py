@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
-from msgspec import Struct
+from msgspec import DecodeError, Struct
 
 from ..config import paths
 from ..errors import Kind, WebpithError
@@ -19,7 +19,7 @@ T = TypeVar("T")
 Work = Callable[[sqlite3.Connection], T]
 
 _BUSY_SECONDS = 5
-_DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+_HURRIED_SECONDS = 0.5
 
 
 class Schema(Struct, frozen=True):
@@ -34,6 +34,12 @@ def _code(error: Exception) -> int:
     return int(getattr(error, "sqlite_errorcode", 0)) & 0xFF
 
 
+def _damaged(error: Exception) -> bool:
+    """SQLite notices damage to its own structure. Damage inside a value shows when that is decoded."""
+    undecodable = isinstance(error, ValueError | DecodeError) or "decode to UTF-8" in str(error)
+    return undecodable or _code(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
 class Database:
     """Runs work on the file, one transaction each, in a thread of its own so that no call waits on a lock."""
 
@@ -42,47 +48,71 @@ class Database:
         self._schema = schema
         self._connection: sqlite3.Connection | None = None
         self._inode = 0
+        self._stuck = False
         self._thread = ThreadPoolExecutor(1, thread_name_prefix=f"webpith-{schema.name}")
 
-    async def read(self, work: Work[T]) -> T:
-        return await asyncio.wrap_future(self._thread.submit(self._run, work, "BEGIN"))
+    async def read(self, work: Work[T], *, hurry: bool = False) -> T:
+        return await asyncio.wrap_future(self._thread.submit(self._run, work, False, hurry))
 
-    async def write(self, work: Work[T]) -> T:
+    async def write(self, work: Work[T], *, hurry: bool = False) -> T:
         """Once asked for, the write is made even if the caller is cancelled."""
-        done = asyncio.wrap_future(self._thread.submit(self._run, work, "BEGIN IMMEDIATE"))
+        done = asyncio.wrap_future(self._thread.submit(self._run, work, True, hurry))
         done.add_done_callback(lambda future: future.cancelled() or future.exception())
         return await asyncio.shield(done)
 
     async def attempt(self, work: Work[T], *, write: bool = False) -> T | None:
-        """For a cache, whose failure must not fail the call: None when the file cannot be used."""
+        """For work whose failure must not fail the call: None when the file cannot be used."""
         try:
-            return await (self.write(work) if write else self.read(work))
+            return await (self.write if write else self.read)(work, hurry=self._schema.disposable)
         except WebpithError as error:
             if error.kind is not Kind.STORAGE:
                 raise
             logging.getLogger("webpith").info("%s", error)
             return None
 
-    def _run(self, work: Work[T], begin: str, *, may_replace: bool = True) -> T:
+    def _run(self, work: Work[T], write: bool, hurry: bool, *, may_replace: bool = True) -> T:
         try:
-            with (connection := self._open()):
-                connection.execute(begin)
-                return work(connection)
-        except (sqlite3.Error, OSError) as error:
+            return self._when_unlocked(work, write, hurry)
+        except (sqlite3.Error, OSError, DecodeError, UnicodeDecodeError) as error:
             self._disconnect()
-            if _code(error) in _DAMAGED and self._schema.disposable and may_replace:
+            if _damaged(error) and self._schema.disposable and may_replace:
                 with suppress(OSError):
                     # Another process may have replaced the file already.
                     if self.path.stat().st_ino == self._inode:
                         for suffix in ("-wal", "-shm", ""):
                             Path(f"{self.path}{suffix}").unlink(missing_ok=True)
-                return self._run(work, begin, may_replace=False)
-            advice = (
-                "It was left as it is; move it away to start a new one."
-                if _code(error) in _DAMAGED
-                else "Free some space, or point WEBPITH_HOME at a folder that can be written."
-            )
-            raise WebpithError(f"Cannot use {self.path}: {error}. {advice}", Kind.STORAGE) from None
+                return self._run(work, write, hurry, may_replace=False)
+            if _damaged(error):
+                advice = "It is damaged, and was left as it is; move it away to start a new one."
+            elif _code(error) == sqlite3.SQLITE_BUSY:
+                advice = "Another program holds it; retry once that has ended."
+            else:
+                advice = "Free some space, or point WEBPITH_HOME at a folder that can be written."
+            raise WebpithError(
+                f"Cannot use {self.path}: {str(error)[:100]}. {advice}", Kind.STORAGE
+            ) from None
+
+    def _when_unlocked(self, work: Work[T], write: bool, hurry: bool) -> T:
+        """SQLite's own waiting backs off until a process starves, and skips a change of journal mode.
+
+        Work in a `hurry` waits briefly, and for a lock that outlasted one such wait, not at all.
+        """
+        began = time.monotonic()
+        while True:
+            try:
+                with (connection := self._open()):
+                    connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+                    result = work(connection)
+                self._stuck = self._stuck and not write
+                return result
+            except sqlite3.OperationalError as error:
+                if _code(error) != sqlite3.SQLITE_BUSY:
+                    raise
+                patience = (0 if self._stuck else _HURRIED_SECONDS) if hurry else _BUSY_SECONDS
+                if time.monotonic() - began >= patience:
+                    self._stuck = True
+                    raise
+                time.sleep(0.003)
 
     def _open(self) -> sqlite3.Connection:
         if self._connection:
@@ -95,25 +125,22 @@ class Database:
         with suppress(FileExistsError):
             self.path.touch(0o600, exist_ok=False)
         self._inode = self.path.stat().st_ino
-        self._connection = connection = sqlite3.connect(self.path, _BUSY_SECONDS, isolation_level=None)
-        connection.execute(f"PRAGMA synchronous = {'NORMAL' if self._schema.disposable else 'FULL'}")
-        connection.execute("PRAGMA journal_size_limit = 4194304")
-        connection.execute("PRAGMA foreign_keys = ON")
-        if connection.execute("PRAGMA user_version").fetchone()[0] != len(self._schema.migrations):
-            self._migrate(connection)
+        connection = sqlite3.connect(self.path, 0, isolation_level=None)
+        try:
+            connection.execute(f"PRAGMA synchronous = {'NORMAL' if self._schema.disposable else 'FULL'}")
+            connection.execute("PRAGMA journal_size_limit = 4194304")
+            connection.execute("PRAGMA foreign_keys = ON")
+            if connection.execute("PRAGMA user_version").fetchone()[0] != len(self._schema.migrations):
+                self._migrate(connection)
+        except BaseException:
+            connection.close()
+            raise
+        self._connection = connection
         return connection
 
     def _migrate(self, connection: sqlite3.Connection) -> None:
-        give_up = time.monotonic() + _BUSY_SECONDS
-        while True:
-            try:
-                connection.execute("PRAGMA auto_vacuum = FULL")
-                connection.execute("PRAGMA journal_mode = WAL")
-                break
-            except sqlite3.OperationalError as error:  # Changing the journal mode does not wait for locks.
-                if _code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > give_up:
-                    raise
-                time.sleep(0.01)
+        connection.execute("PRAGMA auto_vacuum = FULL")
+        connection.execute("PRAGMA journal_mode = WAL")
         with connection:
             connection.execute("BEGIN IMMEDIATE")
             version = connection.execute("PRAGMA user_version").fetchone()[0]
@@ -122,7 +149,6 @@ class Database:
                     connection.execute(statement)
             connection.execute(f"PRAGMA user_version = {max(version, len(self._schema.migrations))}")
         if version > len(self._schema.migrations):
-            self._disconnect()
             raise WebpithError(f"{self.path} was written by a newer webpith. Upgrade this one.", Kind.STORAGE)
 
     def _disconnect(self) -> None:

@@ -3,6 +3,7 @@
 import hashlib
 import sqlite3
 import time
+import zlib
 
 import msgspec
 from msgspec import Struct
@@ -73,10 +74,17 @@ class Kept(Struct, frozen=True):
         return bool(self.document and PageKey(self.document.url, self.variant).digest == self.cursor[1])
 
 
-def decode_document(data: bytes) -> Document | None:
-    """The document of a row; None if its bytes were damaged."""
+def _encoded(document: Document) -> bytes:
+    """With a checksum, since SQLite does not notice damage inside a value."""
+    data = msgspec.msgpack.encode(document)
+    return zlib.crc32(data).to_bytes(4) + data
+
+
+def _decoded(row: bytes) -> Document | None:
+    """None if the bytes were damaged."""
     try:
-        return _DOCUMENT.decode(data)
+        data = memoryview(row)[4:]
+        return _DOCUMENT.decode(data) if zlib.crc32(data).to_bytes(4) == row[:4] else None
     except (msgspec.DecodeError, UnicodeDecodeError, TypeError):
         return None
 
@@ -94,7 +102,7 @@ class Pages:
                 "SELECT document, checked_at, fresh_until, validators FROM pages WHERE key = ? AND rules = ?",
                 (key.digest, key.rules),
             ).fetchone()
-            if not row or not (document := decode_document(row[0])):
+            if not row or not (document := _decoded(row[0])):
                 return None
             now = time.time()
             document.age = max(now - row[1], 0)
@@ -106,7 +114,7 @@ class Pages:
         self, key: PageKey, document: Document, fresh_for: float, validators: dict[str, str] | None = None
     ) -> None:
         def insert(connection: sqlite3.Connection) -> None:
-            data, now = msgspec.msgpack.encode(document), time.time()
+            data, now = _encoded(document), time.time()
             connection.execute("DELETE FROM pages WHERE key = ?", (key.digest,))
             if document.partial or len(data) > self._cap / 2:
                 return
@@ -121,12 +129,14 @@ class Pages:
 
         await self.database.attempt(insert, write=True)
 
-    async def confirm(self, key: PageKey, fresh_for: float) -> None:
-        """Record that the source still has the stored text."""
-        now = time.time()
-        update = "UPDATE pages SET checked_at = ?, fresh_until = ? WHERE key = ?"
+    async def confirm(self, key: PageKey, fresh_for: float | None) -> None:
+        """Record that the source still has the stored text. With None, it lasts as long as it did before."""
+        update = (
+            "UPDATE pages SET checked_at = ?1, fresh_until = ?1 + ifnull(?2, fresh_until - checked_at) "
+            "WHERE key = ?3"
+        )
         await self.database.attempt(
-            lambda c: c.execute(update, (now, now + fresh_for, key.digest)).rowcount, write=True
+            lambda c: c.execute(update, (time.time(), fresh_for, key.digest)).rowcount, write=True
         )
 
     async def after(self, cursor: Cursor | None, most: int) -> list[Kept]:
@@ -143,7 +153,7 @@ class Pages:
                 (last if same_file else 0, most),
             )
             return [
-                Kept((number, digest), variant, rules, at, msgspec.json.decode(checks), decode_document(data))
+                Kept((number, digest), variant, rules, at, msgspec.json.decode(checks), _decoded(data))
                 for number, digest, variant, rules, at, checks, data in rows
             ]
 

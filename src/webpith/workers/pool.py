@@ -101,7 +101,8 @@ class Lane:
             if worker.process.returncode is None:
                 return worker
             self._retire(worker)
-        self._waiting.append(waiter := asyncio.get_running_loop().create_future())
+        waiter: asyncio.Future[Worker] = asyncio.get_running_loop().create_future()
+        self._waiting.append(waiter)
         self._grow()
         try:
             return await waiter

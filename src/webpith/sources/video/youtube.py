@@ -18,6 +18,7 @@ from ...readers.video.times import clock
 from ...readers.video.transcript import offset_at, write_transcript
 from ...runtime import Runtime
 from ...store.pages import PageKey
+from .. import web
 from ..convert import scrub
 from ..freshness import LONGEST_SECONDS
 from ..stored import serves
@@ -30,9 +31,11 @@ _OTHER_LANGUAGES = 8
 
 
 async def fetch(rt: Runtime, url: str, options: FetchOptions) -> Document | None:
-    """None for an address that is no video: a channel, a playlist."""
-    if (address := video_address(url)) is None:
-        return None
+    """None for an address that is no video, such as a channel, and in mode raw: those are web pages."""
+    if (address := video_address(url)) is None or options.mode == "raw":
+        if not own_base(rt.config):
+            return None
+        return await web.fetch(rt, routed(rt.config, address.url if address else url), options)
     if not rt.config.settings.youtube.enabled:
         raise WebpithError("The setting youtube.enabled is false, so this video is not read.", Kind.GUARDED)
     rt.guard.check_name("www.youtube.com")
