@@ -93,7 +93,13 @@ async def each(calls: Iterable[Awaitable[T]]) -> list[T | WebpithError]:
         except WebpithError as error:
             return error
 
-    return list(await asyncio.gather(*map(settle, calls)))
+    def start(call: Awaitable[T]) -> asyncio.Task[T | WebpithError]:
+        task = asyncio.create_task(settle(call))
+        if isinstance(call, Coroutine):  # Cancelled before its first step, the task never awaits it.
+            task.add_done_callback(lambda _: call.close())
+        return task
+
+    return list(await asyncio.gather(*map(start, calls)))
 
 
 class Flights(Generic[T]):

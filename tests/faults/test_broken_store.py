@@ -1,4 +1,4 @@
-"""A store that is damaged, full, read-only or locked: calls stay right, and what cannot be had again stays."""
+"""A store that is damaged, full, read-only or locked: calls stay right, and nothing of value is lost."""
 
 import json
 import os
@@ -63,7 +63,8 @@ async def test_damaged_caches_never_change_a_result(url, home, how):
     async with Client() as web:
         await use_every_cache(web, url)
         await search_the_index(web, url)
-    assert len(files := list(home.glob("*.db"))) == 4
+    files = list(home.glob("*.db"))
+    assert len(files) == 4
     for path in files:
         overwrite(path, how)
     async with Client() as web:

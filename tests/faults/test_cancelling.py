@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import itertools
+import sqlite3
 import time
 
 import psutil
@@ -11,7 +12,7 @@ import pytest
 from tests.support.server import Reply, redirect
 from webpith import Client, Kind
 
-pytestmark = pytest.mark.anyio
+pytestmark = [pytest.mark.anyio, pytest.mark.filterwarnings("error")]
 
 TEXT = "The night ferry leaves the north pier at eleven and takes bicycles."
 PAGE = f"<title>Ferries</title><h1>Ferries</h1><p>{TEXT}"
@@ -38,12 +39,12 @@ async def cancel_at_every_step(call):
 @pytest.fixture
 async def nothing_left(caplog):
     """Call it once the client is closed."""
-    tasks, children = asyncio.all_tasks(), set(psutil.Process().children())
+    children = set(psutil.Process().children())
 
     def check(server):
         assert not sockets_to(server)
         assert set(psutil.Process().children()) <= children
-        assert {task for task in asyncio.all_tasks() - tasks if task is not asyncio.current_task()} == set()
+        assert [task for task in asyncio.all_tasks() if "TestRunner" not in repr(task.get_coro())] == []
         gc.collect()
         assert [record.getMessage() for record in caplog.records if record.levelname == "ERROR"] == []
 
@@ -80,8 +81,6 @@ async def test_a_search(stand_in, nothing_left, provider):
 
 
 async def test_a_research_start_loses_no_run(exa, nothing_left, home):
-    import sqlite3
-
     async with Client() as web:
         await cancel_at_every_step(lambda n: web.research.start(f"ferries {n}", background=True))
         listed = await web.research.list(limit=100)

@@ -195,7 +195,7 @@ class Http:
                     Kind.INVALID_RESPONSE,
                 )
         raise WebpithError(
-            f"More than {MAX_REDIRECTS} redirects, the last to {url.host}. The site loops; try another source.",
+            f"More than {MAX_REDIRECTS} redirects, the last to {url.host}. It loops; try another source.",
             Kind.INVALID_RESPONSE,
         )
 
