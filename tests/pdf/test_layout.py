@@ -116,7 +116,8 @@ def test_title_and_author_come_from_the_file():
     ("raised", "read_as"), [("6", "10^6"), ("-3", "10^-3"), ("n+1", "10^(n+1)"), ("th", "10th")]
 )
 def test_an_exponent_keeps_its_mark_at_any_size(size, raised, read_as):
-    line = f"BT /body 10 Tf 72 700 Td (About 10) Tj /body {size} Tf 3.5 Ts ({raised}) Tj /body 10 Tf 0 Ts ( cells) Tj ET"
+    exponent = f"/body {size} Tf 3.5 Ts ({raised}) Tj"
+    line = f"BT /body 10 Tf 72 700 Td (About 10) Tj {exponent} /body 10 Tf 0 Ts ( cells) Tj ET"
     assert read([line]).markdown.endswith(f"About {read_as} cells")
 
 

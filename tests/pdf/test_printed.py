@@ -7,7 +7,10 @@ from webpith.readers.pdf import read_pdf
 
 pytestmark = pytest.mark.system
 SENTENCES = " ".join(f"Sentence {n} tells of the crossing to the island and back." for n in range(24))
-LONG = "Sets the value that is used whenever no other has been given by the caller of the function, or by anyone else who may call it later on."
+LONG = (
+    "Sets the value that is used whenever no other has been given by the caller of the function, "
+    "or by anyone else who may call it later on."
+)
 HEBREW = "שלום עולם, זהו משפט עם המספר 2024 והמילה Linux באמצע."
 ARABIC = "السلام عليكم هذه جملة مع الرقم 15 في وسطها."
 CASES = {
@@ -20,11 +23,13 @@ CASES = {
     "exponents": ("2<sup>32</sup> keys, 10<sup>6</sup> l of H<sub>2</sub>O", "2^32 keys, 10^6 l of H_2O"),
     "tight table": (
         "<table border style='border-collapse:collapse'><tr><th>Name<th>Min<th>Max"
-        "<tr><td>Alpha<td>10.25<td>20.75<tr><td>Gamma ray<td>13.25<td>21.75<tr><td>Delta<td>12.25<td>22.75</table>",
+        "<tr><td>Alpha<td>10.25<td>20.75<tr><td>Gamma ray<td>13.25<td>21.75"
+        "<tr><td>Delta<td>12.25<td>22.75</table>",
         "| Name | Min | Max |\n| --- | --- | --- |\n| Alpha | 10.25 | 20.75 |\n| Gamma ray | 13.25 | 21.75 |",
     ),
     "centred cells": (
-        f"<table border width=420><tr><th>Option<th>Meaning<tr><td>alpha<td>{LONG}<tr><td>beta<td>{LONG}</table>",
+        "<table border width=420><tr><th>Option<th>Meaning"
+        f"<tr><td>alpha<td>{LONG}<tr><td>beta<td>{LONG}</table>",
         f"| alpha | {LONG} |\n| beta | {LONG} |",
     ),
     "hebrew": (f"<p dir=rtl>{HEBREW}", HEBREW),

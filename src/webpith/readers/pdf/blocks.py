@@ -178,7 +178,8 @@ class _Region:
                 break
             if abs(row.size - above.size) > row.size * 0.12 and (room > 1 or closed or row.size > above.size):
                 break
-            if (row.mono and self.style.mono_is_code and (room > 1 or closed)) or self._table(end):
+            listing = room > 1 or closed or any(below.mono for below in rows[end + 1 : end + 2])
+            if (row.mono and self.style.mono_is_code and listing) or self._table(end):
                 break
             if _BULLET.match(row.text) or (
                 MARKER.match(row.text) and (closed or room > 1 or row.left < above.left - 2)

@@ -1,4 +1,4 @@
-"""Hebrew and Arabic: a line's characters, from the order in which they stand to the one in which they are read."""
+"""Hebrew and Arabic: a line's characters, from the order on the page to the order of reading."""
 
 import re
 

@@ -159,12 +159,13 @@ class _Glyphs:
         gap = np.append(0, np.maximum.reduce(sides)) / self.size
         spaced = (codes[at - 1] == 32) | (codes[at - 1] == 0xA0)
         some = (at[spaced] - 1)[:: max(int(spaced.sum()) // 20, 1)].tolist()
-        draws = sum(map(_generated, repeat(self.handle), some)) * 2 < len(some)
-        apart = self.new & spaced & (gap > _TIGHT_SPACE) & (gap < 1) & draws
+        drawn = 1 - sum(map(_generated, repeat(self.handle), some)) / len(some) if some else 0
+        draws = drawn > 0.5
+        # On a page that is all table, few spaces are within cells.
+        apart = self.new & spaced & (gap > _TIGHT_SPACE) & (gap < 1) & (drawn > 0.1)
         apart[apart] = list(map(_generated, repeat(self.handle), (at[apart] - 1).tolist()))
-        if (
-            apart.any()
-        ):  # PDFium also makes up spaces that it dropped. Gaps of a table stand under each other.
+        # PDFium also makes up spaces that it dropped. The gaps of a table stand under each other.
+        if apart.any():
             parted = np.flatnonzero(apart | (self.new & (gap > _WIDE)))
             apart[parted] &= _in_line(right[parted - 1], left[parted], top[parted] / self.size.mean())
         missed = ~spaced & (gap > (SPACE if draws else _TIGHT_SPACE)) & (codes[at] < 0x2E80)
@@ -227,8 +228,7 @@ def _left_to_right(runs: list[Run], mixed: list[bool], rising: list[bool]) -> li
         words.append(run)
     words.sort(key=lambda run: (-round(run.y), run.left))
     for before, run in pairwise(words):
-        parted = run.left - before.right > run.size * _TIGHT_SPACE
-        run.spaced = parted or (before.text[-1].isalnum() and run.text[0].isalnum())
+        run.spaced = run.left - before.right > run.size * _TIGHT_SPACE
     return [run for run, is_word in zip(runs, mixed, strict=True) if not is_word] + words
 
 
