@@ -49,8 +49,10 @@ def make_video(
                 for n, (a, b, name) in enumerate(chapters, 1)
             ]
         )
-        picture = box.add_stream(codec, fps, options={"preset": "veryfast", "g": str(key_every)})
-        picture.width, picture.height = size
+        quick = {"preset": "veryfast"} if "264" in codec else {}
+        picture = box.add_stream(
+            codec, fps, options={"g": str(key_every), **quick}, width=size[0], height=size[1]
+        )
         if rotation:
             picture.set_display_rotation(rotation)
         voice = None if sound is None else box.add_stream("aac", RATE, layout="mono")

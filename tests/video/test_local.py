@@ -17,6 +17,12 @@ def colours(path, *moments):
     return [colour_of(image) for image in take_frames(path, Moments(*moments))[1]]
 
 
+async def test_a_title_in_another_encoding_does_not_stop_the_reading(make, fetch):
+    path = make("talk.mkv", subtitles=SAID, title="Cafe time")
+    path.write_bytes(path.read_bytes().replace(b"Cafe time", b"Caf\xe9 time"))
+    assert (await fetch(path)).title == "Caf\ufffd time"
+
+
 async def test_embedded_subtitles_under_embedded_chapters(make, fetch):
     path = make("talk.mkv", subtitles=SAID, chapters=[(0, 8, "Warm"), (8, 12, "Cold")], title="Colours")
     document = await fetch(path)

@@ -85,18 +85,24 @@ def picture_stream(box: "InputContainer") -> "VideoStream | None":
     return next(moving, None)
 
 
+def _tag(tags: dict[str, str], name: str) -> str:
+    """PyAV keeps bytes that are not UTF-8 as surrogates, which cannot be stored or shown."""
+    text = tags.get(name) or tags.get(name.upper(), "")
+    return text.encode(errors="surrogateescape").decode(errors="replace")
+
+
 def _language(stream: "Stream") -> str | None:
-    return None if (stream.language or "") in _UNDETERMINED else stream.language
+    return None if (code := _tag(stream.metadata, "language")) in _UNDETERMINED else code
 
 
 def inspect(media: Media, *, subtitles: bool = True) -> Contents:
     with opened(media) as box:
         sound = box.streams.best("audio")
         contents = Contents(
-            title=box.metadata.get("title") or box.metadata.get("TITLE"),
+            title=_tag(box.metadata, "title") or None,
             duration=duration_of(box),
             chapters=[
-                Chapter(float(row["start"] * (row["time_base"] or 0)), row["metadata"].get("title", ""))
+                Chapter(float(row["start"] * (row["time_base"] or 0)), _tag(row["metadata"], "title"))
                 for row in box.chapters()
             ],
             spoken_language=_language(sound) if sound else None,

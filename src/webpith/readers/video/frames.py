@@ -30,11 +30,12 @@ class _Reel:
         stream = picture_stream(box)
         if stream is None:
             raise WebpithError("The file has sound but no picture. Ask without frames.", Kind.UNSUPPORTED)
-        if stream.codec_context is None:
+        if (decoder := stream.codec_context) is None:
             raise WebpithError("No decoder knows this video's codec. Save it as H.264.", Kind.UNSUPPORTED)
-        if stream.width * stream.height > _MAX_PIXELS:
+        self.pixels = decoder.width * decoder.height
+        if self.pixels > _MAX_PIXELS:
             raise WebpithError("The video's picture is larger than 8K. Scale it down.", Kind.TOO_LARGE)
-        stream.thread_type = "SLICE"  # Frame threads decode ahead, which is wasted at every seek.
+        decoder.thread_type = "SLICE"  # Frame threads decode ahead, which is wasted at every seek.
         read_only(box, stream)
         self.box, self.stream, self._origin = box, stream, origin(box)
         self._unit = float(stream.time_base or 1)
@@ -107,9 +108,8 @@ def _thumbnail(frame: "VideoFrame") -> "Picture":
 
 def _survey(reel: _Reel, count: int) -> dict[float, "Picture"]:
     """Small pictures from all over the video, by time."""
-    stream = reel.stream
     times = [reel.duration * (step + 0.5) / _SAMPLES for step in range(_SAMPLES)]
-    if reel.duration * float(stream.guessed_rate or 30) * stream.width * stream.height > _CHEAP_PIXELS:
+    if reel.duration * float(reel.stream.guessed_rate or 30) * reel.pixels > _CHEAP_PIXELS:
         keys = (frame for frame in map(reel.key_frame, times) if frame)
         found = {reel.time(frame): _thumbnail(frame) for frame in keys}
         if len(found) >= count:
