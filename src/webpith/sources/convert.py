@@ -13,7 +13,7 @@ from ..redaction import mask_secrets, redact
 from ..runtime import Runtime
 
 TEXT_LIMIT = 20 << 20
-_HEAVY_BYTES = 1 << 20
+_HEAVY_BYTES = 3 << 20
 _INLINE_BYTES = 1 << 16  # Decoding this much text is quicker than handing it to a worker.
 
 

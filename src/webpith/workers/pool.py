@@ -19,6 +19,10 @@ T = TypeVar("T")
 _SPARE_SECONDS = 10  # How long any worker but the last may stand idle.
 
 
+class _Died(WebpithError):
+    pass
+
+
 class Lane:
     """Workers for one class of job.
 
@@ -40,7 +44,7 @@ class Lane:
         self._jobs = 0
 
     async def run(self, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
-        """Call a module-level function in a worker. Arguments and result must pickle.
+        """Call a module-level function in a worker. It must be safe to repeat, and its values must pickle.
 
         Keep heavy imports inside the function, and out of the modules of its result's types: the parent
         imports those too.
@@ -48,14 +52,10 @@ class Lane:
         self._expected.discard(asyncio.current_task())
         self._jobs += 1
         try:
-            worker = await self._take()
-            # Past the width, another process would mostly compete for the same cores, so it takes longer.
-            patience = self._patience * (1 if len(self._workers) < self._width else 2)
-            timer = asyncio.get_running_loop().call_later(patience, self._stall, worker)
             try:
-                value, error = await self._ask(worker, (function, args, kwargs))
-            finally:
-                timer.cancel()
+                value, error = await self._attempt((function, args, kwargs))
+            except _Died:  # Something else may have killed it, even before the job came.
+                value, error = await self._attempt((function, args, kwargs))
         finally:
             self._jobs -= 1
             self._grow()
@@ -63,6 +63,16 @@ class Lane:
             raise error
         result: T = value
         return result
+
+    async def _attempt(self, job: object) -> Any:
+        worker = await self._take()
+        # Past the width, another process would mostly compete for the same cores, so it takes longer.
+        patience = self._patience * (1 if len(self._workers) < self._width else 2)
+        timer = asyncio.get_running_loop().call_later(patience, self._stall, worker)
+        try:
+            return await self._ask(worker, job)
+        finally:
+            timer.cancel()
 
     def warm(self, prepare: Callable[[], None]) -> None:
         """The current task will bring a job: start a worker now, so that its imports overlap a download."""
@@ -117,9 +127,9 @@ class Lane:
         except BaseException as error:
             self._retire(worker)
             if isinstance(error, EOFError | OSError):
-                raise WebpithError(
-                    "The converter's process died on this input. Retry once; if it dies again, the file is "
-                    "damaged or needs more memory than there is.",
+                raise _Died(
+                    "The converter's process died on this input: it is damaged, or needs more memory than "
+                    "there is. Try another source.",
                     Kind.UNREADABLE,
                 ) from None
             raise
