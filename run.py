@@ -24,10 +24,8 @@ LINTERS = (("ruff", "check"), ("ruff", "format", "--check"), ("mypy",), ("lint-i
 def install(extras: str) -> None:
     """Once for each set of extras and each state of `pyproject.toml`."""
     wanted = f"{ROOT}[{extras}]" if extras else str(ROOT)
-    done = (
-        VENV
-        / f"installed-{hashlib.sha256(wanted.encode() + (ROOT / 'pyproject.toml').read_bytes()).hexdigest()[:12]}"
-    )
+    state = hashlib.sha256(wanted.encode() + (ROOT / "pyproject.toml").read_bytes())
+    done = VENV / f"installed-{state.hexdigest()[:12]}"
     if done.exists():
         return
     print(f"Installing into {VENV}; this happens once.", file=sys.stderr)

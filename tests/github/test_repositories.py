@@ -273,4 +273,5 @@ def test_addresses(path, link):
 async def test_mode_raw_gives_a_file_verbatim_and_asks_the_chosen_host_for_a_page(get, github, tools):
     assert (await get("acme/tools/blob/main/index.html", mode="raw")).markdown == "<p>Hi"
     assert (await get("acme/tools/blob/main/src/net/retry.py", mode="raw")).markdown == RETRY
-    assert (await get("acme/tools/issues/1", mode="raw")).url == f"{github.url}/acme/tools/issues/1"
+    page = await get("acme/tools/issues/1", {"ssrf": {"allowRanges": [github.host]}}, mode="raw")
+    assert page.url == f"{github.url}/acme/tools/issues/1"
