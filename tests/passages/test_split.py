@@ -2,7 +2,7 @@ import pytest
 
 from tests.render.calls import page
 from webpith.model.document import Mark
-from webpith.passages.split import runs, split
+from webpith.passages.split import split
 
 
 def texts(markdown, **fields):
@@ -47,11 +47,3 @@ def test_passages_know_their_headings_and_the_term_they_describe():
 
 def test_a_mark_in_the_middle_of_a_line_loses_no_text():
     assert texts("one two\n\n```\nx\n```", marks=[Mark(4, "0:05")]) == ["one", "two", "```\nx\n```"]
-
-
-def test_runs_keep_to_their_section_and_near_their_length():
-    document = page("# A\n\n" + "A sentence of some forty characters here. " * 100 + "\n\n# B\n\nShort.")
-    *first, last = runs(document, 400)
-    assert {run.path for run in first} == {("A",)}
-    assert max(run.end - run.start for run in first) <= 600
-    assert document.markdown[last.start : last.end] == "# B\n\nShort."

@@ -22,7 +22,7 @@ def test_the_first_line_says_who_served_and_who_failed():
     )
     assert text_of(result).split("\n") == [
         f'{MARK} 1 result for "q" · via b · a failed (quota): Credit spent. · $0.005',
-        f"{MARK} [1] Title 0 · https://example.org/0 · snippet",
+        f"{MARK} [1] Title 0 · https://example.org/0",
         "s t",
     ]
 
@@ -42,7 +42,7 @@ def test_generated_text_is_labelled_apart_from_the_words_of_the_page():
     lines = text_of(result).split("\n")
     labels = {text: above for above, text in zip(lines[1::2], lines[2::2], strict=True)}
     assert [text for text, above in labels.items() if "generated" in above] == ["A.", "U."]
-    assert labels["S."].endswith("snippet")
+    assert labels["S."].endswith("/0")
     assert "Page text" in labels["T."]
 
 

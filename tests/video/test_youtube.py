@@ -258,7 +258,4 @@ def test_another_client_agrees_with_the_stand_in(youtube):
 async def test_mode_raw_asks_the_chosen_host_for_the_watch_page(youtube, fetch):
     youtube.add(ID)
     document = await fetch(f"youtu.be/{ID}", env={"WEBPITH_ALLOW": youtube.server.host}, mode="raw")
-    assert (
-        document.url == f"{youtube.server.url}/watch?v={ID}"
-        and "<script>ytcfg.set" in document.markdown
-    )
+    assert document.url == f"{youtube.server.url}/watch?v={ID}" and "<script>ytcfg.set" in document.markdown

@@ -49,5 +49,5 @@ def forget(target: str, as_json: bool) -> None:
 @command.command()
 @json_option
 def clear(as_json: bool) -> None:
-    """Remove all stored pages and the index. Keys, settings and research runs stay."""
+    """Remove all stored pages, clones and the index. Keys, settings and research runs stay."""
     _report(run(lambda rt: Library(rt).clear()), as_json)

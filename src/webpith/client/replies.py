@@ -31,6 +31,16 @@ def _budgeted(request: SearchRequest) -> SearchRequest:
     return replace(request, tokens=request.tokens or tables.SEARCH_TOKENS)
 
 
+def _in_scope(request: SearchRequest, next_call: NextCall) -> NextCall:
+    """A question to the local index, when repeated as the reply spells it, must not go to the web."""
+    scope = (
+        {"within": request.within} if request.within else {"provider": "local"} if request.is_local else {}
+    )
+    return lambda action, arguments: next_call(
+        action, arguments if action == "fetch" else {**arguments, **scope}
+    )
+
+
 async def search(rt: Runtime, arguments: Mapping[str, Any], next_call: NextCall) -> Reply:
     request = _budgeted(search_request(arguments))
     outcomes = await jobs.search(rt, request)
@@ -43,7 +53,7 @@ async def search(rt: Runtime, arguments: Mapping[str, Any], next_call: NextCall)
     results = [
         as_result(query.text, outcome) for query, outcome in zip(request.queries, outcomes, strict=True)
     ]
-    return with_details(render_search(results, request.tokens, next_call), results)
+    return with_details(render_search(results, request.tokens, _in_scope(request, next_call)), results)
 
 
 async def shown(
@@ -74,7 +84,7 @@ async def answer(rt: Runtime, arguments: Mapping[str, Any], next_call: NextCall)
 
     request = _budgeted(search_request(arguments, tables.ANSWER))
     result = await jobs.answer(rt, request)
-    return with_details(render_answer(result, request.tokens, next_call), [result])
+    return with_details(render_answer(result, request.tokens, _in_scope(request, next_call)), [result])
 
 
 async def code(rt: Runtime, arguments: Mapping[str, Any], next_call: NextCall) -> Reply:
@@ -83,4 +93,4 @@ async def code(rt: Runtime, arguments: Mapping[str, Any], next_call: NextCall) -
     request = search_request(arguments, tables.CODE)
     result = await jobs.code(rt, request)
     assert request.tokens
-    return with_details(render_code(result, request.tokens, next_call), [result])
+    return with_details(render_code(result, request.tokens, _in_scope(request, next_call)), [result])

@@ -18,7 +18,6 @@ T = TypeVar("T")
 WIDTH = 4
 """Pages or files in work at once."""
 _SECONDS_TO_ANSWER = 3
-_NAMED = 3
 
 
 def seconds_to_fill() -> float:
@@ -94,10 +93,9 @@ def counted(number: int, noun: str) -> str:
 
 
 def unread_note(problems: Sequence[tuple[str, str]], noun: str) -> list[str]:
-    """A note that names the first few of these (name, reason) pairs; none if there are none."""
-    named = ", ".join(f"{name} ({reason})" for name, reason in problems[:_NAMED])
-    more = ", …" if len(problems) > _NAMED else ""
-    return [f"{counted(len(problems), noun)} not read: {named}{more}"] if problems else []
+    """A note that counts these (name, reason) pairs and names the first; none if there are none."""
+    more = ", …" if problems[1:] else ""
+    return [f"{counted(len(problems), noun)} not read: {name} ({why}){more}" for name, why in problems[:1]]
 
 
 def reason_of(error: WebpithError) -> str:

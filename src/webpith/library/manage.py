@@ -1,5 +1,6 @@
 """Seeing what has been read and indexed, and removing it without a trace."""
 
+import asyncio
 import builtins
 import os
 import sqlite3
@@ -15,8 +16,9 @@ from ..errors import Kind, WebpithError
 from ..redaction import redact
 from ..routing import ledger
 from ..runtime import Runtime
+from ..sources.github import cache
 from ..sources.targets import parse_target
-from ..store import pages
+from ..store import pages, responses
 from ..store.database import Schema
 from ..store.pages import PageKey
 from .index import remove
@@ -95,7 +97,7 @@ class Library:
         return count
 
     async def clear(self) -> int:
-        """Remove all pages and the whole index. Gives the number of pages."""
+        """Remove all pages, all clones and the whole index. Gives the number of pages."""
         return await self._erase(None)
 
     async def _erase(self, prefixes: set[str] | None) -> int:
@@ -124,11 +126,22 @@ class Library:
         def from_searches(db: sqlite3.Connection) -> None:
             db.execute("DELETE FROM replies")  # Recent search results quote the pages.
 
+        def from_responses(db: sqlite3.Connection) -> None:
+            db.execute("DELETE FROM responses")
+
+        def is_cloned(repository: str) -> bool:
+            # A clone holds every file of its repository, so it goes with any one of them.
+            return prefixes is None or any(
+                is_under(repository, at) or is_under(at, repository) for at in map(str.lower, prefixes)
+            )
+
         gone: set[str] = set()
+        cloned = await asyncio.to_thread(cache.forget, self._rt, is_cloned)
         for schema, delete in (
             (pages.SCHEMA, from_store),
             (SCHEMA, from_index),
             (ledger.SCHEMA, from_searches),
+            (responses.SCHEMA, from_responses),
         ):
             database = self._rt.database(schema)
             if os.path.exists(database.path) and not await database.write(partial(_shred, delete, meant)):
@@ -136,7 +149,7 @@ class Library:
                     f"Deleted text is still in {database.path}, as another process reads it. Run this again.",
                     Kind.STORAGE,
                 )
-        return len(gone)
+        return len(gone) + len(cloned - set(map(str.lower, gone)))
 
 
 def _shred(

@@ -40,7 +40,6 @@ async def search_within(rt: Runtime, query: Query, within: str | None, tokens: i
         raise WebpithError(
             "Nothing has been read yet. Fetch some pages, or search within a site or folder.", Kind.NOT_FOUND
         )
-    hits = await asyncio.to_thread(_hits, found, query, tokens) if found.pages else []
     if not isinstance(place, Path):
         notes.insert(
             0, f"in {counted(found.searched, 'page')} {f'of {scope.prefix}' if place else 'read before'}"
@@ -51,15 +50,16 @@ async def search_within(rt: Runtime, query: Query, within: str | None, tokens: i
         notes.append("weak match: no passage found has half of the query's words")
     if found.missing:
         notes.append(f"none has: {', '.join(found.missing[:8])}")
-    return SearchResult(
-        query=query.text, providers=["local"], results=hits, notes=notes + found.notes, age=age
-    )
+    result = SearchResult(query=query.text, providers=["local"], notes=notes + found.notes, age=age)
+    if found.pages:
+        result.results = await asyncio.to_thread(_hits, found, query, result, tokens)
+    return result
 
 
-def _hits(found: Candidates, query: Query, tokens: int | None) -> list[Hit]:
+def _hits(found: Candidates, query: Query, result: SearchResult, tokens: int | None) -> list[Hit]:
     from .hits import hits_of  # It loads numpy.
 
-    return hits_of(found.pages, query, tokens)
+    return hits_of(found.pages, query, result, tokens)
 
 
 async def offer(rt: Runtime, query: Query) -> str | None:

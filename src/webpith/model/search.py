@@ -8,6 +8,11 @@ from msgspec import Struct
 
 Recency = Literal["day", "week", "month", "year"]
 
+PASSAGES = "passages"
+"""The key in `Hit.extra` of the excerpts that we chose from the hit's page."""
+READ_ERROR = "read_error"
+"""The key in `Hit.extra` of the reason why its page could not be read."""
+
 
 class Query(Struct, frozen=True, kw_only=True):
     text: str

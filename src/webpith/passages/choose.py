@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ..model.document import Document
 from .excerpts import Basket, Excerpt, Prices
@@ -22,6 +24,7 @@ _CODE_SHARE = 0.75
 _MISSES = 40  # After this many passages did not fit, the basket is taken to be full.
 _REPEATS = 5000
 _GAP = " … "
+_GAP_AT_EDGE = re.compile(r"\A\s*…(?:[ ]|\s*\n|\Z)|(?<!\S)…\Z")
 
 
 class Choice(Struct):
@@ -107,6 +110,20 @@ def _first_word_at(ranking: Ranking, at: int) -> int:
     return passage.start
 
 
+def narrowed(excerpt: Excerpt, query: str, limit: int) -> Excerpt | None:
+    """The one stretch of `excerpt`, of at most `limit` bytes, that matters most for `query`."""
+    from .rank import rank
+
+    ranking = rank([Document(markdown=excerpt.text, kind="markdown")], query)
+    if not ranking.order and ranking.passages:
+        ranking.order, ranking.relevance = [0], [1.0]
+    if not (pieces := choose(ranking, limit, floor=0.0).excerpts[0]):
+        return None
+    best = max(reversed(pieces), key=lambda piece: piece.relevance)  # Of a header and its row, the row.
+    start, end = excerpt.start + best.start, excerpt.start + best.end
+    return replace(excerpt, start=start, end=end, text=best.text, cut=excerpt.cut or best.cut)
+
+
 def best_of(document: Document, query: str, limit: int) -> str | None:
     """What matters most for `query` in at most `limit` UTF-8 bytes, gaps marked. None if nothing matches."""
     from .rank import rank
@@ -118,4 +135,6 @@ def best_of(document: Document, query: str, limit: int) -> str | None:
     between = _GAP.replace(" ", "\n") if "\n" in text.strip() else _GAP
     before = between[1:] if text[: excerpts[0].start].strip() else ""
     after = between[:-1] if text[excerpts[-1].end :].strip() else ""
-    return before + between.join(excerpt.text for excerpt in excerpts) + after
+    # A text that was cut before has gap marks of its own.
+    pieces = [piece for each in excerpts if (piece := _GAP_AT_EDGE.sub("", each.text).rstrip())]
+    return before + between.join(pieces) + after

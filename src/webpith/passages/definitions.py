@@ -13,8 +13,8 @@ _MODIFIERS = (
 )
 _DEFINITION = re.compile(
     rf"^(?P<indent>[ \t]{{0,12}}+){_MODIFIERS}(?:"
-    r"(?:def|class|function\*?|func(?: \([^)\n]{0,80}\))?|fn|fun|type|struct|enum|interface|trait|module|# *define)"
-    r" +(?:self\.)?(?P<declared>\w+)"
+    r"(?:def|class|function\*?|func(?: \([^)\n]{0,80}\))?|fn|fun|type|struct|enum|interface|trait|module"
+    r"|# *define) +(?:self\.)?(?P<declared>\w+)"
     r"|(?:[\w$]+\.){0,3}(?P<assigned>\w+) *[=:] *(?:async +)?(?:function\b|\([^()\n]{0,200}\) *=>)"
     r"|(?!(?:if|for|while|switch|catch|else|return|new|case|do)\b)(?:[\w:<>,\[\]*&]+ [*&]*){0,4}(?:\w+::)?"
     r"(?P<headed>\w+)\([^;\n]{0,200}\)(?:[ :][\w ,<>\[\]|]{0,60})?\r?\n?[ \t]*\{"

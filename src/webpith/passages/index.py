@@ -50,6 +50,10 @@ class Index:
             list(zip(self.part.tolist(), (each.entry for each in self.passages), strict=True))
         )
         self.kind = np.array([passage.kind for passage in self.passages], dtype="U7")
+        body = np.flatnonzero(~np.isin(self.kind, ("heading", "term", "header")))
+        self.leads = np.zeros(len(texts), dtype=bool)
+        """The first passage under each heading or term."""
+        self.leads[body[np.diff(self.entry[body], prepend=-1) > 0]] = True
         self.bytes: Ints = np.array([len(text.encode(errors="replace")) for text in texts], dtype=np.int64)
         self.has_number = np.array([_DIGIT.search(text) is not None for text in texts], dtype=bool)
         self.characters = sum(len(document.markdown) for document in documents)
@@ -82,7 +86,7 @@ class Index:
     def _definitions(
         self, documents: Sequence[Document], owners: list[int]
     ) -> list[tuple[Definition, int, int]]:
-        """What a repository's code defines, each with the range of passages up to the next function or type."""
+        """What a repository's code defines, each with its passages up to the next function or type."""
         found = [
             (definition, at)
             for at, (owner, passage) in enumerate(zip(owners, self.passages, strict=True))

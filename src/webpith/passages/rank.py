@@ -46,6 +46,7 @@ _DEFINED = 1.3  # Of the best score, for defining a name that says all the quest
 _VALUE, _BODY = 1.4, 0.6  # Of that, for a constant, which answers in one line, and further into a function.
 
 _ARTICLE = 300  # Passages.
+_LEAD = 0.5  # A section or entry starts by saying what its subject is.
 _NUMBER, _LATE, _LONG = 0.7, -1.0, -0.5
 
 
@@ -92,12 +93,13 @@ def rank(
 
     # A heading is shown above its section's passages, so it is a passage only where there is no other.
     allowed &= (index.kind != "heading") | (np.bincount(index.part, index.kind != "heading") == 0)[index.part]
+    allowed &= index.kind != "header"  # It lends its words to the first rows, and comes with any row.
     matching = np.flatnonzero(allowed & (score > 0))
     first = np.searchsorted(index.document, index.document)
     lengths = np.bincount(index.document)[index.document]
     # An article says its main things first; a book or a manual does not.
     place = (np.arange(len(score)) - first) / lengths * np.minimum(_ARTICLE / lengths, 1)
-    value = score + _LATE * place + _LONG * np.log(index.bytes + 60.0)
+    value = score + _LATE * place + _LONG * np.log(index.bytes + 60.0) + _LEAD * index.leads
     if re.search(ASKS_FOR_NUMBER, query.lower()):
         value += _NUMBER * index.has_number
     # A passage that barely matches is no better for being short or early.

@@ -10,7 +10,7 @@ from ..model.document import Document
 from .definitions import definitions, with_comment
 from .sections import sections
 
-PassageKind = Literal["prose", "code", "row", "heading", "term"]
+PassageKind = Literal["prose", "code", "row", "header", "heading", "term"]
 Span = tuple[int, int]
 
 _SHORTEST = 30  # Characters. Less is seldom a sentence, and joins the next.
@@ -19,7 +19,8 @@ _FENCE = re.compile(r"^[ \t>]*(?:[-*+] +|\d+[.)] +)?(`{3,}(?=[^`\n]*$)|~{3,}).*$
 _PARAGRAPH = re.compile(r"^[ \t]*\S.*(?:\n[ \t]*\S.*)*", re.MULTILINE)
 _RULER = re.compile(r"^[ \t>]*+(?=[-: \t]*+\|)[:| \t]*+-[-:| \t]*+\r?$", re.MULTILINE)
 _TERM = re.compile(
-    r"[ \t]*(`|\*\*)(?!(?:Note|Warning|Tip|Caution|Important|See also)\b)(.{1,600})(?<![:.!])\1\s*"
+    r"[ \t]*(`|\*\*)(?!(?:Note|Warning|Tip|Caution|Important|See also)\b|(?:History|Examples?)\*)"
+    r"(.{1,600})(?<![:.!])\1\s*"
 )
 _LINE = re.compile(r".*\S.*")
 _SENTENCE_END = re.compile(
@@ -100,7 +101,9 @@ def _block_pieces(
     if ruler and table < stop:
         top = (table, ruler.end())
         header = top if text[table : ruler.start()].strip("|> \t\r\n") else None
-        for row in (top, *(line.span() for line in _LINE.finditer(text, ruler.end(), stop))):
+        rows = [line.span() for line in _LINE.finditer(text, ruler.end(), stop)]
+        yield from ((a, b, "header" if rows else "row", top, header) for a, b in _pieces(text, *top))
+        for row in rows:
             yield from ((a, b, "row", row, header) for a, b in _pieces(text, *row))
 
 
@@ -112,20 +115,6 @@ def _by_definition(text: str, start: int, stop: int) -> Iterator[Span]:
                 yield start, at
                 start = at
     yield start, stop
-
-
-def runs(document: Document, length: int = 1000) -> list[Passage]:
-    """Passages joined under their heading to about `length` characters, for a full-text index."""
-    joined: list[Passage] = []
-    for passage in split(document):
-        last = joined[-1] if joined else None
-        if last and last.part == passage.part:
-            reach = length * 3 // 2 if passage.start != passage.block else length
-            if passage.end - last.start <= reach:
-                joined[-1] = Passage(last.start, passage.end, "prose", last.block, last.part, last.path)
-                continue
-        joined.append(passage)
-    return joined
 
 
 def _blocks(text: str, start: int, stop: int, *, fenced: bool) -> Iterator[tuple[int, int, bool]]:

@@ -27,6 +27,7 @@ _MARK = (
 )
 _ASCII_TOKEN = re.compile(r"\w+|\0", re.ASCII)
 _LINK_TARGET = re.compile(r"\]\((?:https?://|[/#.])[^\s)\0]*")
+_HOW_MUCH = re.compile(r"\bhow (?:long|often|far|big|large|old)\b", re.IGNORECASE)
 _PARTS = re.compile(r"[A-Z]+s?(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
 
 _DIGITS = {zero + digit: str(digit) for zero in (0x660, 0x6F0, 0x966, 0x9E6, 0xE50) for digit in range(10)}
@@ -112,6 +113,7 @@ def telling_tokens(query: str, language: str = "english") -> list[str]:
     """A question's tokens without those that say nothing of its subject, unless it has no others."""
     query = query.replace(BORDER, " ")
     asked = query if query.isascii() else re.sub(UNSPACED_QUESTION_WORDS, " ", query)
+    asked = _HOW_MUCH.sub(" ", asked)
     named = {name.casefold() for name in re.findall(r"""[`"'](\w+)[`"']""", query)}  # The `with` statement.
     kept = [
         token

@@ -3,11 +3,19 @@
 from collections.abc import Sequence
 from functools import cache
 
+from ..model.document import Document
 from ..passages.excerpts import Excerpt, Place, Prices
 from .budget import label, quoted_size
 from .frame import notice, quote, size
 
 _LONGEST_PATH = 160
+
+
+def titles(document: Document) -> str:
+    """The page's title, and the heading that all of it stands under if there is one."""
+    first, *rest = document.headings or [None]
+    alone = first and rest and all(heading.level > first.level for heading in rest)
+    return f"{document.title or ''} {first.text if first and alone else ''}"
 
 
 def _headings(place: Place, title: str | None, room: int) -> str:
@@ -41,6 +49,8 @@ def prices(
 def excerpt_lines(excerpts: Sequence[Excerpt], title: str | None = None, room: int = 1000) -> list[str]:
     found = []
     last_headings = last_entry = ""
+    if excerpts and title and len(path := excerpts[0].path) == 1 and path[0] in title:
+        last_headings = _headings(Place(path), title, room)  # The line above has just given the title.
     for excerpt in excerpts:
         headings, entry = _headings(excerpt, title, room), _entry(excerpt)
         moved = headings != last_headings

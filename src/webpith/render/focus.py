@@ -7,11 +7,11 @@ from ..passages.excerpts import Basket, Excerpt
 from ..passages.find import MOST_MATCHES, find, passage_at
 from ..passages.split import split
 from .budget import count, label, lines
-from .excerpts import excerpt_lines, prices
+from .excerpts import excerpt_lines, prices, titles
 from .frame import notice, size
+from .hits import CUT_BLOCK
 from .view import Painter, Source, View
 
-_CUT = "a long block is cut"
 _SHORT_BLOCK = 2000  # A match brings its whole code block up to this many characters, else the lines near it.
 
 
@@ -30,10 +30,10 @@ def show_passages(source: Source, query: str, start: int, stop: int) -> Painter 
             what = "More matches did not fit; the next" if more else "Read on from any @offset"
             return notice(f"{what}: {source.call(limit // 4, offset=offset, rev=source.document.revision)}")
 
-        room = limit - size(tail(total, True)) - size(f" · {_CUT}") - 1
+        room = limit - size(tail(total, True)) - size(f" · {CUT_BLOCK}") - 1
         head = source.head(room // 3, f"best passages of {total} characters", missing or None)
         room -= size(head)
-        choice = choose(ranking, room, prices(total, source.document.title, room))
+        choice = choose(ranking, room, prices(total, titles(source.document), room))
         (excerpts,) = choice.excerpts
         best = max(excerpts, key=lambda excerpt: excerpt.relevance, default=None)
         onward = start if best is None else best.end if best.end < total else best.start
@@ -68,11 +68,16 @@ def show_matches(source: Source, start: int, stop: int) -> tuple[str, Painter | 
             call = source.call_at(limit // 3, offset, find=list(options.find), **mode)
             return notice("More matches", f"continue: {call}")
 
-        room = limit - size(tail(total)) - size(f" · {_CUT}") - 1
+        room = limit - size(tail(total)) - size(f" · {CUT_BLOCK}") - 1
         head = source.head(room // 3, counts)
         room -= size(head)
         basket = Basket(
-            [document], passages, [0] * len(passages), room, prices(total, document.title, room), _SHORT_BLOCK
+            [document],
+            passages,
+            [0] * len(passages),
+            room,
+            prices(total, titles(document), room),
+            _SHORT_BLOCK,
         )
         take = _taker(basket)
         if not take(in_order[0]):
@@ -109,13 +114,13 @@ def _view(
     source: Source, head: str, excerpts: list[Excerpt], room: int, last: str, facts: dict[str, object]
 ) -> View:
     if any(excerpt.cut for excerpt in excerpts):
-        head += f" · {_CUT}"
+        head += f" · {CUT_BLOCK}"
     passages = [
         {"start": each.start, "end": each.end, "path": list(each.path), "mark": each.mark, "text": each.text}
         for each in excerpts
     ]
     return View(
-        text=lines(head, *excerpt_lines(excerpts, source.document.title, room), last),
+        text=lines(head, *excerpt_lines(excerpts, titles(source.document), room), last),
         markdown="\n\n…\n\n".join(excerpt.text for excerpt in excerpts),
         facts={"passages": passages, **facts},
     )

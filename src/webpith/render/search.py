@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from ..model.search import SearchResult
+from ..model.search import PASSAGES, SearchResult
 from .budget import UNLIMITED, count, fair_shares, fitted_notice, in_bytes, in_tokens, lines
 from .frame import NextCall, Reply, clip, notice, size
-from .hits import CUT_TEXT, Part, hit_line, parts_of
+from .hits import CUT_BLOCK, Part, hit_line, parts_of
 from .served import lines_size, served_line
 
 _LEAST_SHARE = 200
@@ -38,7 +38,7 @@ def render_search(
 
 def room_for_text(result: SearchResult, limit: int) -> int:
     """The bytes that are left of `limit` when all lines of ours about `result` are shown."""
-    above = [hit_line(number, hit, CUT_TEXT) for number, hit in enumerate(result, 1)]
+    above = [hit_line(number, hit, CUT_BLOCK) for number, hit in enumerate(result, 1)]
     return limit - size(_head(result, limit // 3)) - min(_LAST_LINE, limit // 4) - lines_size(above) - 3
 
 
@@ -63,25 +63,30 @@ def _whole(result: SearchResult) -> str:
     return lines(_head(result, UNLIMITED), *(part.whole() for part in parts))
 
 
+def _want(part: Part) -> int:
+    return size(part.whole()) - size(part.above)
+
+
 def _cut(result: SearchResult, limit: int, next_call: NextCall, action: str) -> str:
-    """Addresses come before texts: a hit is left out only when the texts would have under a third."""
+    """Passages that we chose keep their room. Other texts shrink to a third of it before a hit goes."""
     head = _head(result, limit // 3)
     room = limit - size(head) - min(_LAST_LINE, limit // 4) - 1
     parts = _answer(result)
     free = room - lines_size([part.above for part in parts])
-    shown = 0
+    shown = reserved = loose = 0
     for number, hit in enumerate(result, 1):
         own = parts_of(number, hit)
         cost = lines_size([part.above for part in own])
-        if free - cost < (min(room // 3, _LEAST_TEXT * number) if shown else 0):
+        chosen = _want(own[0]) if own[0].excerpts else 0
+        loose += not chosen
+        if free - cost < (reserved + chosen + min(room // 3, _LEAST_TEXT * loose) if shown else 0):
             break
-        free -= cost
-        shown = number
+        free, reserved, shown = free - cost, reserved + chosen, number
         parts += own
-    wants = [size(part.whole()) - size(part.above) for part in parts]
-    # Passages were chosen across all the pages, so they keep their room and the other texts share the rest.
-    kept = [want if part.chosen else 0 for part, want in zip(parts, wants, strict=True)]
-    kept = kept if sum(kept) <= free else [0] * len(parts)
+    wants = list(map(_want, parts))
+    kept = [
+        want if part.excerpts and reserved <= free else 0 for part, want in zip(parts, wants, strict=True)
+    ]
     shares = fair_shares([want - own for want, own in zip(wants, kept, strict=True)], free - sum(kept))
     body, cut = [head], []
     for part, want, own_room, share in zip(parts, wants, kept, shares, strict=True):
@@ -99,7 +104,9 @@ def _last_line(
         hidden = len(result) - shown
         what = f"{count(hidden, 'more result')} not shown" if hidden else "Answer cut to fit"
         enough = _TOKENS_A_HIT * (len(result) + 1) + len(result.answer or "") * (len(result) + 1) // 3
-        tokens = min(in_tokens(_whole(result)), enough)
+        # Passages are chosen anew to fill a larger budget, so the size of these says nothing.
+        chosen = any(PASSAGES in hit.extra for hit in result)
+        tokens = enough if chosen else min(in_tokens(_whole(result)), enough)
         short = f"repeat with tokens={tokens}"
         advice = next_call(action, {"query": result.query, "tokens": tokens}) + " with the same filters"
     elif cut:

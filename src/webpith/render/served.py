@@ -27,7 +27,8 @@ def served_line(limit: int, what: str, served: Served) -> str:
 def source_line(number: int, hit: Hit, *more: str | None, title_limit: int = 120) -> str:
     """The line that heads a hit. Its address is never shortened."""
     title = f"[{number}] {label(hit.title, title_limit) if title_limit else ''}"
-    return notice(title, hit.url, label(hit.published, 30)[:10], *more)
+    author = f"by {label(hit.author, 40)}" if hit.author and title_limit else None
+    return notice(title, hit.url, label(hit.published, 30)[:10], author, *more)
 
 
 def lines_size(lines: list[str]) -> int:

@@ -28,9 +28,7 @@ def _head(result: Summarized, limit: int) -> str:
 def render_summary(result: Summarized, tokens: int | None) -> Reply:
     summary, limit = result.summary.strip(), in_bytes(tokens)
     sources = [
-        source_line(number, hit)
-        if summary
-        else lines(source_line(number, hit, "snippet"), quote(hit.snippet))
+        lines(source_line(number, hit), None if summary else quote(hit.snippet))
         for number, hit in zip(result.numbers, result.results, strict=True)
     ]
     whole = lines(_head(result, UNLIMITED), quote(summary), *sources)

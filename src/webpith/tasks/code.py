@@ -10,7 +10,7 @@ from ..passages.choose import choose
 from ..render.budget import in_bytes
 from ..render.excerpts import prices
 from ..render.frame import size
-from ..render.hits import CUT_TEXT, hit_line
+from ..render.hits import CUT_BLOCK, hit_line
 from ..render.search import room_for_text
 from ..runtime import Runtime
 from .finding import find_hits
@@ -30,7 +30,7 @@ def _with_examples(result: SearchResult, pages: list[Page], limit: int) -> Searc
     if not pages:
         return result
     bare = replace(result, results=[], answer=None, notes=[*result.notes, *unread_notes(result, pages)])
-    lines = [size(hit_line(len(pages), page.hit, CUT_TEXT)) + 1 for page in pages]
+    lines = [size(hit_line(len(pages), page.hit, CUT_BLOCK)) + 1 for page in pages]
     longest = max(len(page.document.markdown) for page in pages)
     room = room_for_text(bare, limit)
     choice = choose(rank_pages(pages, result.query), room, prices(longest, documents=lines), code_first=True)

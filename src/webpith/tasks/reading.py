@@ -12,14 +12,13 @@ from ..calls import deadline, each, stage, time_left
 from ..errors import WebpithError
 from ..model.document import Document
 from ..model.fetch import FetchOptions
-from ..model.search import Hit, SearchResult
+from ..model.search import PASSAGES, READ_ERROR, Hit, SearchResult
 from ..passages.choose import choose
 from ..passages.excerpts import Excerpt
 from ..readers.text import markdown_headings
 from ..render.budget import count, in_bytes
 from ..render.excerpts import prices
 from ..render.frame import size
-from ..render.hits import PASSAGES, READ_ERROR
 from ..render.search import room_for_text
 from ..runtime import Runtime
 
@@ -47,7 +46,8 @@ class Page(Struct):
 
     def with_excerpts(self, excerpts: list[Excerpt]) -> Hit:
         # Offsets into a provider's text would lead nowhere in the page.
-        extra = self.hit.extra | ({PASSAGES: excerpts} if self.read else {})
+        extra = {name: value for name, value in self.hit.extra.items() if name != PASSAGES}
+        extra |= {PASSAGES: excerpts} if self.read else {}
         return replace(self.hit, text=_GAP.join(excerpt.text for excerpt in excerpts), extra=extra)
 
 
@@ -64,11 +64,11 @@ async def read_results(rt: Runtime, results: list[SearchResult], tokens: int | N
 
 async def read_pages(rt: Runtime, result: SearchResult, most: int) -> list[Page]:
     """A page for each hit; the first `most` are fetched at once."""
-    # A provider's word must never make us open a local file.
+    # A provider's word must never make us open a local file; the index's may.
     wanted = [
         number
         for number, hit in enumerate(result.results[: 0 if result.restricted else most])
-        if hit.url.lower().startswith(("http://", "https://"))
+        if result.providers == ["local"] or hit.url.lower().startswith(("http://", "https://"))
     ]
     if wanted:
         stage(f"reading {count(len(wanted), 'page')}")
@@ -128,7 +128,7 @@ def _with_passages(result: SearchResult, pages: list[Page], limit: int) -> Searc
     room = room_for_text(result, limit)
     others = [result.answer, *(text for hit in result for text in (hit.snippet, hit.text, hit.summary))]
     kept_back = sum(min(size(text) + 1, _SNIPPET_BYTES) for text in others if text)
-    room = max(room - min(kept_back, room // 4), limit // 4)
+    room = max(room - min(kept_back, room // 4), limit // 2)
     longest = max(len(page.document.markdown) for page in read)
     choice = choose(rank_pages(read, result.query), room, prices(longest))
     for number, page, excerpts in zip(numbers, read, choice.excerpts, strict=True):

@@ -7,6 +7,7 @@ import shutil
 import stat
 import tempfile
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -14,6 +15,7 @@ import msgspec
 from msgspec import Struct
 
 from ...config import paths
+from ...errors import Kind, WebpithError
 from ...runtime import Access, Runtime
 from .links import short_ref
 
@@ -53,11 +55,29 @@ def remove(folder: Path) -> None:
         shutil.rmtree(folder, ignore_errors=True)
 
 
+def _root(rt: Runtime) -> Path:
+    given = rt.config.settings.github_clone.clone_path
+    return paths.expand(given) if given else paths.folder(rt.config.env, "cache") / "clones"
+
+
+def forget(rt: Runtime, meant: Callable[[str], bool]) -> set[str]:
+    """Removes the clones whose repository's address, in lower case, is `meant`. Gives those addresses."""
+    gone = set()
+    for folder in list(_root(rt).glob("webpith-*/*@*")):
+        if meant(address := "https://github.com/" + folder.name.partition("@")[0].replace("+", "/")):
+            remove(folder)
+            if folder.exists():
+                raise WebpithError(
+                    f"The clone {folder} could not be deleted. Delete it by hand.", Kind.STORAGE
+                )
+            gone.add(address)
+    return gone
+
+
 class Cache:
     def __init__(self, rt: Runtime) -> None:
         settings = rt.config.settings.github_clone
-        given = settings.clone_path
-        self._root = paths.expand(given) if given else paths.folder(rt.config.env, "cache") / "clones"
+        self._root = _root(rt)
         self.cap = settings.max_cache_size_mb * 2**20
         # Remote callers have clones of their own, all made without a token.
         shelf = "webpith-public" if rt.access is Access.REMOTE else "webpith-own"

@@ -14,11 +14,10 @@ from ...client.replies import with_details
 from ...errors import Kind, WebpithError
 from ...model.document import Document
 from ...model.fetch import FetchOptions, Outcome
-from ...model.search import SearchResult
+from ...model.search import PASSAGES, SearchResult
 from ...model.summary import Summarized, as_result
 from ...render.budget import UNLIMITED, label, lines
 from ...render.frame import TOKEN_BYTES, NextCall, Reply, notice
-from ...render.hits import PASSAGES
 from ...render.page import render_pages
 from ...render.report import paged
 from ...render.search import render_search

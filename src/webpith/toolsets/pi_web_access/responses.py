@@ -13,12 +13,8 @@ from ...model.document import Document
 from ...model.fetch import Outcome
 from ...model.search import SearchResult
 from ...runtime import Runtime
-from ...store.database import Schema, bytes_used
-
-SCHEMA = Schema(
-    "responses",
-    (("CREATE TABLE responses (id TEXT PRIMARY KEY, rules TEXT, at REAL, body BLOB)",),),
-)
+from ...store.database import bytes_used
+from ...store.responses import SCHEMA
 
 _SECONDS = 3600
 _MOST_BYTES = 128 << 20
