@@ -3,8 +3,9 @@
 import asyncio
 import os
 import signal
+import subprocess
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -34,52 +35,34 @@ async def run_program(
     """Run `command` to its end. On cancellation, or past `limit` bytes of output, it and its children die."""
     name = Path(command[0]).name
     pipe = asyncio.subprocess.PIPE
-    with _lifeline() as lifeline:
+    with _watcher() as watch:
         try:
             process = await asyncio.create_subprocess_exec(
-                *command,
-                stdin=pipe,
-                stdout=pipe,
-                stderr=pipe,
-                env=env,
-                cwd=cwd,
-                start_new_session=True,
-                pass_fds=lifeline,
+                *command, stdin=pipe, stdout=pipe, stderr=pipe, env=env, cwd=cwd, start_new_session=True
             )
         except OSError as error:
             raise WebpithError(
                 f"Cannot run {name}: {error.strerror}. Is it installed?", Kind.UNSUPPORTED
             ) from None
-        _tie(lifeline, process.pid)
+        watch(process.pid)
         return await _finish(process, name, stdin, limit)
 
 
 @contextmanager
-def _lifeline() -> Iterator[list[int]]:
-    """On Linux, the reading end of a pipe whose one event is our own death, even by SIGKILL."""
-    if sys.platform != "linux":
-        yield []
+def _watcher() -> Iterator[Callable[[int], object]]:
+    """A shell that kills the process group named to it if we die first, even by SIGKILL."""
+    if sys.platform == "win32":
+        yield lambda group: None
         return
-    import fcntl
-
-    theirs, ours = os.pipe()
-    try:
-        yield [theirs]
-    finally:
-        fcntl.fcntl(theirs, fcntl.F_SETFL, 0)  # An agent that a key command left running may stay.
-        os.close(theirs)
-        os.close(ours)
-
-
-def _tie(lifeline: list[int], group: int) -> None:
-    """Have the kernel kill a process group at that event."""
-    if sys.platform == "linux":
-        import fcntl
-
-        with suppress(ProcessLookupError):  # It has ended already.
-            fcntl.fcntl(lifeline[0], fcntl.F_SETOWN, -group)
-            fcntl.fcntl(lifeline[0], fcntl.F_SETSIG, signal.SIGKILL)
-            fcntl.fcntl(lifeline[0], fcntl.F_SETFL, os.O_ASYNC)
+    script = 'read group && { read over || kill -s KILL -- "-$group"; }'
+    quiet = subprocess.DEVNULL
+    with subprocess.Popen(
+        shell(script), stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, bufsize=0, start_new_session=True
+    ) as watcher:
+        try:
+            yield lambda group: watcher.stdin and watcher.stdin.write(b"%d\n" % group)
+        finally:
+            watcher.kill()  # An agent that a key command left running may stay.
 
 
 async def _finish(process: asyncio.subprocess.Process, name: str, stdin: bytes, limit: int) -> Finished:

@@ -13,9 +13,9 @@ _LONGEST_PATH = 160
 
 def titles(document: Document) -> str:
     """The page's title, and the heading that all of it stands under if there is one."""
-    first, *rest = document.headings or [None]
-    alone = first and rest and all(heading.level > first.level for heading in rest)
-    return f"{document.title or ''} {first.text if first and alone else ''}"
+    headings = document.headings
+    alone = len(headings) > 1 and all(heading.level > headings[0].level for heading in headings[1:])
+    return f"{document.title or ''} {headings[0].text if alone else ''}"
 
 
 def _headings(place: Place, title: str | None, room: int) -> str:
