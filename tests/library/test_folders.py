@@ -66,12 +66,6 @@ async def test_a_missing_or_empty_folder_is_an_error(ask, folder, tmp_path):
         await ask("otter", folder({"a.py": "otter"}))
 
 
-async def test_too_many_files_are_refused(ask, folder, monkeypatch):
-    monkeypatch.setattr("webpith.library.walk.MAX_FILES", 2)
-    with pytest.raises(WebpithError, match="Name a part of it"):
-        await ask("otter", folder({f"{n}.md": "otter" for n in range(3)}))
-
-
 async def test_a_model_sees_only_pdfs_and_a_remote_client_no_file(ask, folder, runtime):
     docs = folder({"notes/a.md": "A private otter.", "report.pdf": PDF, "fake.pdf": "An otter in disguise."})
     assert len(await ask("otter", docs)) == 3

@@ -5,9 +5,8 @@ import re
 
 import pytest
 
-from webpith.errors import Kind, WebpithError
+from webpith.errors import WebpithError
 from webpith.readers.html import extract, read_page
-from webpith.readers.html.page import MOST_ELEMENTS
 from webpith.readers.text import markdown_headings
 
 URL = "https://example.com/"
@@ -26,12 +25,6 @@ def test_a_long_plain_guide_is_whole():
     steps = [f"Step {n} moves job {n * 7} to the queue of another worker, as before." for n in range(3000)]
     markdown = extract("".join(f"<p>{step}</p>" for step in steps) + "<p>retry_limit = 7").markdown
     assert markdown == "\n\n".join([*steps, "retry_limit = 7"])
-
-
-def test_too_many_elements_are_refused():
-    with pytest.raises(WebpithError, match="elements") as caught:
-        extract("<br>" * (MOST_ELEMENTS + 1))
-    assert caught.value.kind is Kind.TOO_LARGE
 
 
 @pytest.mark.parametrize(

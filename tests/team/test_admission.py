@@ -1,4 +1,5 @@
 import asyncio
+import json
 
 import httpx2
 import pytest
@@ -59,12 +60,13 @@ def test_health_needs_no_token_and_other_paths_name_the_endpoint(team):
 
 
 @pytest.mark.parametrize("chunked", [False, True])
-def test_a_large_body_is_refused(team, chunked):
-    body = b" " * (MAX_BODY_BYTES + 1)
-    headers = request("tools/list", **SIGNED)["headers"] | {"Content-Type": "application/json"}
-    assert (
-        post(team.url, {"content": iter([body]) if chunked else body, "headers": headers}).status_code == 413
-    )
+@pytest.mark.parametrize(("over", "status"), [(0, 200), (1, 413)])
+def test_the_limit_on_a_body(team, chunked, over, status):
+    sending = request("tools/list", **SIGNED)
+    body = json.dumps(sending["json"]).encode().ljust(MAX_BODY_BYTES + over)
+    headers = sending["headers"] | {"Content-Type": "application/json"}
+    reply = post(team.url, {"content": iter([body]) if chunked else body, "headers": headers})
+    assert reply.status_code == status
 
 
 def test_local_files_are_not_read(team, tmp_path):
