@@ -38,7 +38,12 @@ def test_our_choice_of_providers_wins_over_any_of_pis(write_config):
 
 @pytest.mark.parametrize(
     ("text", "words"),
-    [('{\n"a": 1,\n}', "line 3"), ("[]", "one JSON object"), ('{"workflow": "loud"}', "`workflow`")],
+    [
+        ('{\n"a": 1,\n}', "line 3"),
+        ("[]", "one JSON object"),
+        ('{"userAgent": "\\ud83d"}', "UTF-8"),
+        ('{"workflow": "loud"}', "`workflow`"),
+    ],
 )
 def test_a_wrong_file_is_named_with_the_place(text, words):
     write_pi(text)

@@ -18,6 +18,7 @@ def read_json(path: Path) -> dict[str, Any]:
     try:
         data = path.read_bytes()
         values = json.loads(data) if data.removeprefix(b"\xef\xbb\xbf").strip() else {}
+        json.dumps(values, ensure_ascii=False).encode()  # JSON can spell half of a surrogate pair.
     except (FileNotFoundError, NotADirectoryError):
         return {}
     except json.JSONDecodeError as error:

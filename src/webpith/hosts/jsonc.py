@@ -10,6 +10,7 @@ from msgspec import Struct
 _STRING = r'"(?:[^"\\]|\\.)*"'
 _COMMENT = re.compile(rf"({_STRING})|//[^\r\n]*|/\*(?s:.*?)\*/|\A\ufeff")
 _TRAILING_COMMA = re.compile(rf"({_STRING})|,(?=\s*[}}\]])")
+_LINE_END = re.compile(r"[ \t,]*\r?\n")
 _GAP = re.compile(r"[\s,:]*")
 
 
@@ -98,7 +99,7 @@ def _without(text: str, member: _Member, closing: int) -> str:
     if comma < 0 and bare[: member.start].rstrip().endswith(","):
         comma = bare.rfind(",", 0, member.start)
     start, end = len(text[: member.start].rstrip()), member.end
-    if bare[start - 1] == " " and "\n" not in text[end:following]:
+    if bare[start - 1] != text[start - 1] and not _LINE_END.match(text, end):
         start = member.start  # What follows must not join a line comment.
     elif text[start - 1] == "{" and not text[end:closing].strip():
         end = closing

@@ -102,7 +102,7 @@ def hits(
 
 def number_at(body: Any, path: str) -> float | None:
     value = dig(body, path)
-    return float(value) if isinstance(value, int | float) else None
+    return float(value) if isinstance(value, int | float) and abs(value) < 1e300 else None
 
 
 dollars = number_at

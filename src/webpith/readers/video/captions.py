@@ -16,6 +16,7 @@ _CUE_NUMBER = re.compile(r"\n\s*\n\s*\d+\s*$")
 _VOICE = re.compile(r"<v(?:\.[\w.-]+)? ([^<>]{1,60})>")
 # Only the tags of these formats: a talk on programming says "vector<int>" and "a < b".
 _TAG = re.compile(r"</?(?:[biuscv]|font|lang|ruby|rt|em|strong)(?:[. ][^<>\n]*)?>|<\d[\d:.]+>|\{\\[^{}]*\}")
+_DAY = 24 * 3600
 _DRAWING = re.compile(r"\\p[1-9]")
 
 
@@ -47,7 +48,12 @@ def _plain(text: str) -> str:
 
 def in_order(cues: list[Cue]) -> list[Cue]:
     """By time, without empty cues and those that only repeat another, as layered styles do."""
-    return sorted(dict.fromkeys(cue for cue in cues if cue.text), key=lambda cue: cue.start)
+    sound = (
+        cue if cue.start <= cue.end < cue.start + _DAY else Cue(cue.start, cue.start, cue.text)
+        for cue in cues
+        if cue.text
+    )
+    return sorted(dict.fromkeys(sound), key=lambda cue: cue.start)
 
 
 def dialogue_text(line: str) -> str:
@@ -93,7 +99,7 @@ def read_track(body: bytes) -> list[Cue]:
                 for tag, at, length, unit in (("text", "start", "dur", 1000), ("p", "t", "d", 1))
                 for row in root.iter(tag)
             ]
-    except (ElementTree.ParseError, ValueError, KeyError):
+    except (ElementTree.ParseError, ValueError, LookupError):
         return []
     return in_order(
         [Cue(at / 1000, (at + ms) / 1000, _plain(text)) for at, ms, text in rows if 0 <= at < 1e10]
