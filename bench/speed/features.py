@@ -134,8 +134,8 @@ def stand_ins(scratch):
         "fetch PDF, R-exts, with a query": fetch(long_pdf, fresh=True, query="registering native routines"),
         "fetch image, 640 px": fetch(picture(640, 480), fresh=True),
         "fetch image, 6,000 px": fetch(picture(6000, 4000), fresh=True),
-        "fetch repository, 2 files": fetch("https://github.com/acme/small", fresh=True),
-        "fetch repository, 500 files": fetch("https://github.com/acme/large", fresh=True),
+        "repository, clone checked, 2 files": fetch("https://github.com/acme/small", fresh=True),
+        "repository, clone checked, 500 files": fetch("https://github.com/acme/large", fresh=True),
         "repository query, 500 files": fetch("https://github.com/acme/large", query=question),
         "fetch captions, 5 min": fetch(captions("shortVideo1", 5), fresh=True),
         "fetch captions, 3 h": fetch(captions("longVideo01", 180), fresh=True),
@@ -177,12 +177,10 @@ def library(env):
 @contextmanager
 def command_line(env):
     def call(action, arguments):
-        plain = {
-            name: json.dumps(value) if isinstance(value, dict) else value for name, value in arguments.items()
-        }
-        command = next_call("research start" if action == "research" else action, plain).removeprefix(
-            "webpith"
-        )
+        if "input" in arguments:
+            arguments["rows"] = json.dumps(arguments.pop("input")["data"])
+        command = next_call("research start" if action == "research" else action, arguments)
+        command = command.removeprefix("webpith")
         done = subprocess.run([*WEBPITH, *shlex.split(command)], env=env, capture_output=True)
         assert done.returncode == 0, done.stderr
 

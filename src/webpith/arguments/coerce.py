@@ -122,7 +122,8 @@ def _exact(name: str, param: Param, value: Any, notes: list[str]) -> Any:
         if param.type == "boolean":
             return (_YES + _NO).index(str(value).strip().lower()) < len(_YES)
         if param.type == "object":
-            return {**_decoded(value)} or None
+            json.dumps(value := {**_decoded(value)}, ensure_ascii=False, default=str).encode()  # Sendable.
+            return value or None
         if param.type == "array" or param.several:
             return _texts(param, value) or None
         if isinstance(value, list | tuple) and (len(value) == 1 or param.separator):

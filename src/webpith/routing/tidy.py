@@ -3,18 +3,16 @@
 import re
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
-from html import unescape
 from urllib.parse import urlsplit
 
 from ..model.search import Hit
 from ..net.messages import http_date
+from ..readers.entities import unescape
 
 SNIPPET_CHARACTERS = 1000
 
 # Only a closed pair is highlighting: "Vec<T>" and "<b>: the bold element" are words of the title.
 _HIGHLIGHT = re.compile(r"<(b|strong|em|i|mark|span)(?: [^<>]{0,100})?>([^<]*)</\1>", re.IGNORECASE)
-# `unescape` alone would also take the "&copy" of "?a=1&copy=2".
-_ENTITY = re.compile(r"&#?\w{1,32};")
 _TRACKER = re.compile(
     r"(utm_\w+|gclid|gbraid|wbraid|fbclid|msclkid|yclid|srsltid|igshid|mc_[ce]id|_hs\w+|_ga)="
 )
@@ -25,7 +23,7 @@ _UNIT_DAYS = {"min": 1 / 1440, "hour": 1 / 24, "day": 1, "week": 7, "month": 30,
 def plain(text: str) -> str:
     for _ in range(2):
         text = _HIGHLIGHT.sub(r"\2", text)
-    return " ".join(_ENTITY.sub(lambda entity: unescape(entity[0]), text).split())
+    return " ".join(unescape(text).split())
 
 
 def untracked(url: str) -> str:

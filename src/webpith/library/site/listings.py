@@ -1,12 +1,12 @@
 """The addresses in a sitemap, an `llms.txt` or a page. Workers run this."""
 
-import html
 import re
 import zlib
 from contextlib import suppress
 from functools import lru_cache
 from urllib.parse import urljoin
 
+from ...readers.entities import unescape
 from ...readers.sniff import Form
 from .addresses import on_site, page_address
 
@@ -23,8 +23,7 @@ def sitemap_addresses(body: bytes, prefix: str) -> tuple[list[str], list[str]]:
         with suppress(zlib.error):
             body = zlib.decompressobj(zlib.MAX_WBITS | 16).decompress(body, LARGEST_SITEMAP)
     text = body.decode("utf-8-sig", errors="replace")
-    # Only entities that end in a semicolon: "&copy=1" is a parameter.
-    urls = [re.sub(r"&#?\w+;", lambda found: html.unescape(found[0]), url) for url in _LOCATION.findall(text)]
+    urls = list(map(unescape, _LOCATION.findall(text)))
     if "sitemapindex" in text[:2000]:
         return [], list(filter(None, (on_site(url, prefix) for url in urls)))
     urls = urls if "<" in text else text.split()

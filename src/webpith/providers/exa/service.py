@@ -30,8 +30,9 @@ def results(found: list[Any], *, listed_highlights: bool = False) -> list[Hit]:
     )
     for hit, row in zip(made, found, strict=True):
         below = results(dig(row, "subpages") or [])
+        highlights = dig(row, "highlights")
         hit.extra = without_blanks(
-            highlights=dig(row, "highlights") if listed_highlights else None,
+            highlights=highlights if listed_highlights and isinstance(highlights, list) else None,
             subpages=[_subpage(page) for page in below if page.url.startswith(("http://", "https://"))],
             links=dig(row, "extras.links"),
             imageLinks=dig(row, "extras.imageLinks"),

@@ -1,12 +1,12 @@
 """Caption files as timed lines of text: SubRip, WebVTT, SubStation Alpha, and YouTube's XML and JSON."""
 
 import re
-from html import unescape
 from itertools import pairwise
 
 import msgspec
 from msgspec import Struct
 
+from ..entities import unescape
 from .times import seconds_of
 
 _TIME = r"(?:\d{1,3}:)?\d\d?:\d\d(?:[.,]\d{1,3})?"
