@@ -8,7 +8,7 @@ import numpy as np
 from webpith.readers.html.features import Features
 from webpith.readers.html.forest import CUTS, DEPTH, Forest
 
-# Labels are noisy and sites are few, so the trees see few features each and take small steps.
+# Labels are noisy and sites are few, so each split picks among few features, cut at random.
 SETTINGS = {
     "objective": "cross_entropy",
     "boost_from_average": False,
@@ -17,10 +17,11 @@ SETTINGS = {
     "force_col_wise": True,
     "num_threads": 1,
     "verbose": -1,
-    "num_iterations": 280,
-    "learning_rate": 0.09,
+    "num_iterations": 480,
+    "learning_rate": 0.1,
     "num_leaves": 48,
-    "feature_fraction": 0.15,
+    "feature_fraction_bynode": 0.1,
+    "extra_trees": True,
     "min_data_in_leaf": 50,
     "lambda_l2": 100,
 }
@@ -43,7 +44,7 @@ def fit(pages: list[Example]) -> Forest:
     weight = np.concatenate([page.weight for page in pages])
     weight /= weight.mean()
     # Most blocks weigh next to nothing. A sample of them, weighted up, trains faster and as well.
-    odds = np.minimum(weight / 1.5, 1)
+    odds = np.minimum(weight * 2, 1)
     drawn = np.random.default_rng(0).random(len(weight)) < odds
     rows = np.concatenate([page.features.numbers for page in pages], 1)[:, drawn]
     cuts = np.array([_cuts(row) for row in rows], "<f4")

@@ -85,6 +85,8 @@ def script(data, attributes='type="application/json"'):
         f'<div hidden id="S:0">{ARTICLE}</div><script>$RC("B:0","S:0")</script>',
         f"<div hidden><article>{ARTICLE}</article></div><script>show()</script>",
         f"<noscript>{ARTICLE}</noscript><script src=app.js></script>",
+        f'<noscript><iframe src="/tracker" /></noscript><div hidden id="S:0">{ARTICLE}</div>',
+        f'<noscript><iframe src="/tracker" /></noscript><noscript>{ARTICLE}</noscript>',
         script({"props": {"pageProps": {"post": {"id": "7", "bodyHtml": ARTICLE}}}, "buildId": "x1"}),
         script({"@type": "Article", "articleBody": TEXT}, 'type="application/ld+json"'),
         f"<script>window.__STATE__ = {json.dumps({'page': {'content': TEXT}})};</script>",

@@ -1,5 +1,6 @@
 """The steps from a page's bytes to its `Document`, in order."""
 
+from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -109,9 +110,22 @@ def load(html: str | bytes, url: str, charset: str | None = None) -> Source:
 
 def _parse(html: str | bytes, charset: str | None) -> Tree:
     label = None if isinstance(html, str) else known_label(charset)
-    tree = parse(
-        html, encoding=label, detect_encoding=True, positions=False, allow_declarative_shadow_roots=False
+    parsed = partial(
+        parse,
+        html,
+        encoding=label,
+        detect_encoding=True,
+        positions=False,
+        allow_declarative_shadow_roots=False,
     )
+    tree = parsed()
+    # An `<iframe/>` stays open and swallows the page, except in a browser that takes <noscript> for text.
+    if any("</noscript" in frame.text for frame in tree.iter_elements("iframe")):
+        tree = parsed(scripting=True)
+        for fallback in list(tree.iter_elements("noscript")):
+            fallback.tag = "div"
+            fallback.set_inner_html(fallback.text)
+            fallback.tag = "noscript"
     if len(html) > 3 * MOST_ELEMENTS and next(islice(tree.iter_elements(), MOST_ELEMENTS, None), None):
         raise WebpithError(
             f"The page has more than {MOST_ELEMENTS:,} elements, too many to read. "
