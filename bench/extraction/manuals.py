@@ -84,7 +84,10 @@ def main() -> None:
         print(f"\n| Manual | {title} |", *(f"{name} |" for name in readers))
         print("|---" * (len(readers) + 2) + "|")
         for row, counts in tally.items():
-            shares = (f"{counts[name, measure] / max(counts[measure], 1):.1%} |" for name in readers)
+            shares = (
+                f"{counts[name, measure] / counts[measure]:.1%} |" if counts[measure] else "|"
+                for name in readers
+            )
             print(f"| {row} | {counts[measure]} |", *shares)
 
 

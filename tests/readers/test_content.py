@@ -1,4 +1,4 @@
-"""What counts as main content, on pages that the network was not trained on."""
+"""What counts as main content, on pages that the model was not trained on."""
 
 import json
 import re

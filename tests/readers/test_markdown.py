@@ -36,10 +36,33 @@ def test_code_keeps_its_spaces_and_loses_gutter_and_button():
         '<div><span>Copy</span><pre>a\n\n  <a href="/b">b</a></pre><button>Copy to clipboard</button></div>',
         "<div><div><span></span><button>Copy code to clipboard</button></div><pre>a\n\n  b</pre></div>",
         '<code style="white-space: pre">a\n\n  b</code>',
+        '<div style="white-space: pre"><div>a</div><br><div>  b</div></div>',
+        '<p style="font-family: Courier; white-space: pre-wrap">a\n\n  b</p>',
     ],
 )
 def test_every_way_of_drawing_lines_gives_the_same_code(html):
     assert markdown(html) == "```\na\n\n  b\n```"
+
+
+@pytest.mark.parametrize("value", ["pre-wrap", "pre-line", "break-spaces"])
+def test_prose_that_keeps_its_white_space_is_no_code(value):
+    style = f'style="white-space:{value};"'
+    html = f"<h2 {style}>Title</h2><p {style}></p><p {style}>One\ntwo <a href=https://a.test/>link</a></p>"
+    assert markdown(html) == "## Title\n\nOne  \ntwo [link](https://a.test/)"
+
+
+def test_a_bold_word_in_pieces_is_one_word():
+    assert markdown("<p><b>R</b><strong>e</strong><b>ad</b> <b>on</b>") == "**Read** **on**"
+
+
+def test_a_language_label_is_not_repeated():
+    assert markdown('<div><span>js</span></div><pre class="brush: js">f()</pre>') == "```js\nf()\n```"
+
+
+def test_answers_are_set_apart():
+    answers = "<div itemprop=acceptedAnswer>Use tar.</div><div itemprop=suggestedAnswer>Use dd.</div>"
+    html = f"<div itemtype=https://schema.org/QAPage><p>How?</p>{answers}</div>"
+    assert markdown(html) == "How?\n\n### Accepted answer\n\nUse tar.\n\n### Answer\n\nUse dd."
 
 
 def test_code_in_a_table_keeps_its_lines_under_its_column_name():

@@ -17,6 +17,8 @@ _LANGUAGE = re.compile(
     r"(?:^|\s)(?:language-|lang-|highlight-(?:source-)?|brush: ?|sourceCode |src-)([\w+#.-]+)"
 )
 _NO_LANGUAGE = frozenset({"default", "none", "plain", "plaintext", "text", "undefined", "auto", "wrapper"})
+_KEEPS_SPACE = re.compile(r"white-space[\w-]*\s*:\s*(pre[\w-]*|break-spaces)")
+_MONOSPACED = re.compile("mono|courier|consolas|menlo")
 _LINES = frozenset({"div", "p", "li", "tr"})
 _LINE_CLASSES = frozenset({"line", "code-line", "token-line", "ec-line", "cm-line"})
 # Editors and highlighters that draw code without a <pre>.
@@ -34,6 +36,8 @@ def clean_code(body: Element) -> None:
         is_block = "pre" in style or "language-" in (element.attr("class") or "")
         if is_block and not element.closest("pre, p") and "\n" in element.text.strip():
             element.wrap(Element("pre"))
+    for element in body.select("[style*=white-space i]:not(pre)"):
+        _settle_spacing(element)
     blocks = list(body.iter_elements("pre"))
     if not blocks:
         return
@@ -45,6 +49,22 @@ def clean_code(body: Element) -> None:
         if block not in inner:
             inner.update(block.iter_elements("pre"))
             _clean(block)
+
+
+def _settle_spacing(element: Element) -> None:
+    """The library fences all that keeps its white space, and site builders ask that for every paragraph."""
+    style = (element.attr("style") or "").lower()
+    del element.attrs["style"]
+    if not (kept := _KEEPS_SPACE.search(style)) or element.closest("pre") or element.find("pre"):
+        return
+    is_drawn_as_code = kept[1] == "pre" or _MONOSPACED.search(style)
+    if is_drawn_as_code and element.tag in ("div", "p") and "\n" in "".join(_pieces(element)).strip():
+        element.tag = "pre"
+        return
+    for text in list(element):
+        if isinstance(text, Text) and "\n" in text.data.strip():
+            lines = [node for line in text.data.split("\n") for node in (Element("br"), Text(line))]
+            text.replace_with(*lines[1:])
 
 
 def _is_gutter(text: str) -> bool:
@@ -65,7 +85,7 @@ def _clean(block: Element) -> None:
             text = "".join(_pieces(block))
         else:
             text = block.text
-    _drop_toolbar(block)
+    _drop_toolbar(block, language)
     text = text.replace("\xa0", " ").replace("\u200b", "").rstrip()
     indent = len(text) - len(text.lstrip())
     text = text[text.rfind("\n", 0, indent) + 1 :]
@@ -87,7 +107,8 @@ def _pieces(block: Element) -> Iterator[str]:
         for node in stack[-1][0]:
             text = node.data if isinstance(node, Text) else ""
             if isinstance(node, Element) and node.tag == "br":
-                text = "\n"
+                before = node.previous_sibling  # After a block, a break makes a line of its own.
+                text = "\n\n" if owed and isinstance(before, Element) and before.tag in _LINES else "\n"
             elif isinstance(node, Element):
                 is_line = _is_line(node)
                 if is_line and (owed or (written and node.tag in _LINES)):
@@ -128,8 +149,8 @@ def _language(block: Element) -> str:
     return ""
 
 
-def _drop_toolbar(block: Element) -> None:
-    """Removes the Copy button or the column of line numbers that stands right beside the block."""
+def _drop_toolbar(block: Element, language: str) -> None:
+    """Removes the Copy button, language label or column of line numbers right beside the block."""
     for siblings in (block.previous_siblings, block.next_siblings):
         near = [node for _, node in zip(range(3), siblings, strict=False) if isinstance(node, Element)]
         for element in near:
@@ -137,6 +158,6 @@ def _drop_toolbar(block: Element) -> None:
                 element.tag in ("div", "span", "button", "a", "p")
                 and len(text := element.text.strip()) < 4000
             ):
-                copies = text.lower() in _TOOLS
-                if copies or (element.matches(_GUTTER) and _NUMBERS.fullmatch(text)):
+                is_tool = text.lower() in _TOOLS or (language and text == language and element.tag != "p")
+                if is_tool or (element.matches(_GUTTER) and _NUMBERS.fullmatch(text)):
                     element.extract()

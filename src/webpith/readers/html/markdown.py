@@ -30,7 +30,9 @@ def render(body: Element, base: str, url: str) -> tuple[str, list[Heading], dict
     _lift_blocks(body)
     _flatten_depths(body)
     _label_parts(body)
+    _head_answers(body)
     _part_words(body)
+    _join_emphasis(body)
     _settle_images(body)
     if base:
         _resolve_links(body, base)
@@ -121,6 +123,15 @@ def _part_words(body: Element) -> None:
                 element.insert_before(Text(" "))
 
 
+def _join_emphasis(body: Element) -> None:
+    """Editors split one bold word into several elements, which would read `**R****ead**`."""
+    for element in body.select(":is(b, strong) + :is(b, strong), :is(i, em) + :is(i, em)"):
+        if isinstance(before := element.previous_sibling, Element):
+            for child in list(element):
+                before.append(child)
+            element.extract()
+
+
 def _label_parts(body: Element) -> None:
     """Shows in the text what the page shows by style alone: terms, summaries and warnings."""
     for term in list(body.iter_elements(("dt", "summary"))):
@@ -134,6 +145,14 @@ def _label_parts(body: Element) -> None:
             first = box.select_one(":scope > p:first-child") or box
             first.insert(0, Text(" "))
             first.insert(0, Element("b", None, [Text(f"{kind.title()}:")]))
+
+
+def _head_answers(body: Element) -> None:
+    """Where one answer to a question ends and the next begins, if the page marks them for search engines."""
+    for answer in body.select("[itemprop~=acceptedAnswer], [itemprop~=suggestedAnswer]"):
+        accepted = "accepted" in (answer.attr("itemprop") or "")
+        if answer.closest("[itemtype$=QAPage]") and answer.text.strip():
+            answer.insert(0, Element("h3", None, [Text("Accepted answer" if accepted else "Answer")]))
 
 
 def _cell(cells: dict[Element, str], cell: Element, text: str) -> str:
