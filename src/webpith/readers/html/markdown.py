@@ -126,7 +126,7 @@ def _part_words(body: Element) -> None:
 def _join_emphasis(body: Element) -> None:
     """Editors split one bold word into several elements, which would read `**R****ead**`."""
     for element in body.select(":is(b, strong) + :is(b, strong), :is(i, em) + :is(i, em)"):
-        if isinstance(before := element.previous_sibling, Element):
+        if isinstance(before := element.previous_sibling, Element) and any(map(str.isalnum, element.text)):
             for child in list(element):
                 before.append(child)
             element.extract()
