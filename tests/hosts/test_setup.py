@@ -7,7 +7,7 @@ import pytest
 from click.testing import CliRunner
 
 from tests.support.faces import cli
-from webpith.cli.setup import command
+from webpith.cli.root import root
 from webpith.errors import WebpithError
 from webpith.hosts import jsonc
 from webpith.hosts.installation import bundle, program, skill
@@ -32,7 +32,7 @@ WRITTEN = {
 
 
 def set_up(*args):
-    return CliRunner().invoke(command, args, catch_exceptions=False).output
+    return CliRunner().invoke(root, ["setup", *args], catch_exceptions=False).output
 
 
 def files(user):

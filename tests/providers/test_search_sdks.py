@@ -20,7 +20,7 @@ SITES, DAY = ["example.org"], "2026-01-02"
 
 
 def sdk(module):
-    needs(module=module.partition(".")[0])
+    needs(module=module)
     return import_module(module)
 
 
