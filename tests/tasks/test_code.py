@@ -33,3 +33,9 @@ async def test_what_the_provider_sent_serves_when_a_page_cannot_be_read(found):
         unmatched = await web.code("zebra")
     assert (hit.text, hit.extra) == ("Pass retries=3 to the client.", {})
     assert "no code or excerpt" in unmatched.notes[-1]
+
+
+@pytest.mark.parametrize("query", ["retry a request example", "Code examples of retry", "retry sample code"])
+def test_asking_for_an_example_does_not_match_the_word(found, query):
+    found(example=f"{EXAMPLE}\n## Sample code\n\nFor example:\n\n```python\nblend('blue')\n```\n")
+    assert cli_json("code", query)["results"][0]["text"] == BLOCK

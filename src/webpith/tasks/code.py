@@ -1,6 +1,7 @@
 """Code context: examples and documentation excerpts from the pages that a search finds."""
 
 import asyncio
+import re
 
 from msgspec.structs import replace
 
@@ -17,6 +18,10 @@ from .finding import find_hits
 from .reading import Page, rank_pages, read_pages, unread_notes, with_notes
 
 PAGES = 8
+_ASKS_FOR_CODE = re.compile(
+    r"(?<!\S)(?:(?:code |usage )?(?:examples?|snippets?)(?: code| usage)?|code samples?|sample code)(?!\S)",
+    re.IGNORECASE,
+)
 
 
 async def code(rt: Runtime, request: SearchRequest) -> SearchResult:
@@ -33,7 +38,9 @@ def _with_examples(result: SearchResult, pages: list[Page], limit: int) -> Searc
     lines = [size(hit_line(len(pages), page.hit, CUT_BLOCK)) + 1 for page in pages]
     longest = max(len(page.document.markdown) for page in pages)
     room = room_for_text(bare, limit)
-    choice = choose(rank_pages(pages, result.query), room, prices(longest, documents=lines), code_first=True)
+    # These words ask for what the reply is anyway, and would match every "For example:" in a manual.
+    subject = _ASKS_FOR_CODE.sub("", result.query).strip() or result.query
+    choice = choose(rank_pages(pages, subject), room, prices(longest, documents=lines), code_first=True)
     found = [each for each in zip(pages, choice.excerpts, choice.best, strict=True) if each[1]]
     if not found:
         result = with_notes(result, pages)
