@@ -79,6 +79,7 @@ def rows_of(tmp_path, data):
         '\ufeff{"name": "Å, b", "n": "1"}\r\n\r\n{"name": "c"}\r\n'.encode(),
         'name,n\n"Å, b",1\nc,\n'.encode(),
         "\ufeffname ; n;\r\nÅ, b; 1;\r\nc;;\r\n;;\r\n".encode(),
+        "sep=;\r\nname;n\r\nÅ, b;1\r\nc;\r\n".encode(),
         "name\tn\r\nÅ, b\t1\r\nc\r\n".encode("utf-16"),
     ],
 )

@@ -4,6 +4,7 @@ import codecs
 import csv
 import io
 import json
+import re
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -62,6 +63,7 @@ def _schema(context: click.Context, option: click.Parameter, value: str | None) 
 
 def _table(text: str) -> list[dict[str, str]]:
     """CSV with a header. Spreadsheets write commas, semicolons or tabs."""
+    text = re.sub(r"\Asep=[,;\t]\r?\n", "", text)  # A hint for Excel.
     delimiter = max(",;\t", key=text.partition("\n")[0].count)
     try:
         rows = csv.reader(
@@ -75,7 +77,8 @@ def _table(text: str) -> list[dict[str, str]]:
     for number, row in enumerate(rest, 2):
         if any(cell and not "".join(header[at : at + 1]) for at, cell in enumerate(row)):
             raise click.BadParameter(
-                f"row {number} has a cell under no column name. Check the header and quotes."
+                f"row {number} has a cell under no column name. "
+                "The first line must name every column: remove any title above it, and check the quotes."
             )
     return [{name: cell for name, cell in zip(header, row, strict=False) if cell} for row in rest]
 
