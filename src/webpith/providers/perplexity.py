@@ -7,7 +7,7 @@ from ..model.search import Query
 from ..net.messages import Request
 from .refusals import refusal
 from .registry import KEYS
-from .replies import decode, dollars, hits, rows, without_blanks
+from .replies import decode, hits, number_at, rows, without_blanks
 from .spec import DATES, DOMAINS, Context, Endpoint, Exchange, Filter, Found, Provider
 
 ENDPOINT = Endpoint(name="perplexity", base_url="https://api.perplexity.ai", key=KEYS["perplexity"])
@@ -25,7 +25,7 @@ def _filters(query: Query) -> dict[str, Any]:
 def search(query: Query, context: Context) -> Exchange[Found]:
     request = {"query": query.text, "max_results": query.count, **_filters(query), **query.options}
     body = decode((yield Request("POST", "/search", json=request)), dict)
-    return Found(hits(rows(body, "results"), published="date"), cost=dollars(body, "usage.cost.total_cost"))
+    return Found(hits(rows(body, "results"), published="date"), cost=number_at(body, "usage.cost.total_cost"))
 
 
 def answer(query: Query, context: Context) -> Exchange[Found]:
@@ -50,7 +50,7 @@ def answer(query: Query, context: Context) -> Exchange[Found]:
     known = {row.get("url") for row in results}
     sources = hits(results + [note for note in cited if note["url"] not in known], published="date")
     notes = ["the answer was cut short"] if body.get("status") == "incomplete" else []
-    return Found(sources, text, cost=dollars(body, "usage.cost.total_cost"), notes=notes)
+    return Found(sources, text, cost=number_at(body, "usage.cost.total_cost"), notes=notes)
 
 
 _FILTERS = DOMAINS | DATES | {Filter.RECENCY}

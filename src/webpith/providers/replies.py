@@ -105,9 +105,6 @@ def number_at(body: Any, path: str) -> float | None:
     return float(value) if isinstance(value, int | float) and abs(value) < 1e300 else None
 
 
-dollars = number_at
-
-
 def events(reply: Response) -> Iterator[Any]:
     """The JSON of each server-sent event in a whole reply. Plain JSON counts as one event."""
     text = reply.text

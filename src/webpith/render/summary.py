@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from ..model.summary import Summarized
 from .budget import UNLIMITED, count, fitted_notice, in_bytes, lines, quoted_size, shortened
-from .frame import Reply, clip, quote, size
+from .frame import TOKEN_BYTES, Reply, clip, quote, size
 from .served import lines_size, served_line, source_line
 
 _LAST_LINE = 110
@@ -42,6 +42,6 @@ def render_summary(result: Summarized, tokens: int | None) -> Reply:
     hidden = len(result) - len(sources)
     missing = f"{count(hidden, 'source')} not shown" if hidden else None
     last = fitted_notice(
-        limit - size(text) - 1, "Cut to fit", missing, f"repeat with tokens={size(whole) // 4 + 50}"
+        limit - size(text) - 1, "Cut to fit", missing, f"repeat with tokens={size(whole) // TOKEN_BYTES + 50}"
     )
     return Reply(clip(lines(text, last), limit))

@@ -7,7 +7,7 @@ from typing import Any
 from ...errors import WebpithError
 from ...model.run import ENDS, Citation, Event, Events, Grounding, Run, Runs
 from ...net.messages import Request
-from ..replies import decode, dig, dollars, loose_json, malformed, rows, text_at, without_blanks
+from ..replies import decode, dig, loose_json, malformed, number_at, rows, text_at, without_blanks
 from ..spec import Exchange
 
 PRICES = {"minimal": 0.012, "low": 0.025, "medium": 0.10, "high": 0.50, "xhigh": 1.00}
@@ -85,7 +85,7 @@ def run_of(body: Any) -> Run:
         structured=dig(body, "output.structured"),
         grounding=[_grounding(row) for row in _list(dig(body, "output.grounding"))],
         usage=_object(dig(body, "usage")),
-        cost=dollars(body, "costDollars.total"),
+        cost=number_at(body, "costDollars.total"),
         costs={name: part for name, part in _object(dig(body, "costDollars")).items() if name != "total"},
         error=": ".join(problem) or None,
         request=_object(dig(body, "request")),

@@ -2,7 +2,7 @@
 
 from ...model.search import Query
 from ...net.messages import Request
-from ..replies import decode, dollars, loose_json, rows
+from ..replies import decode, loose_json, number_at, rows
 from ..spec import Context, Exchange, Found
 from .options import camel
 from .service import about, results
@@ -20,6 +20,6 @@ def answer(query: Query, context: Context) -> Exchange[Found]:
         results(rows(body, "citations", proof="answer")),
         answer=said if isinstance(said, str) else None,
         structured=None if isinstance(said, str) else said,
-        cost=dollars(body, "costDollars.total"),
+        cost=number_at(body, "costDollars.total"),
         extra=about(body),
     )

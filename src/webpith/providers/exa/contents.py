@@ -7,7 +7,7 @@ from ...errors import Kind
 from ...model.contents import Contents, PageStatus
 from ...model.search import Hit
 from ...net.messages import Request
-from ..replies import decode, dig, dollars, rows, text_at
+from ..replies import decode, dig, number_at, rows, text_at
 from ..spec import Exchange
 from .options import beta_headers, content_options, section
 from .service import about, notices, results
@@ -49,7 +49,7 @@ def contents(urls: Sequence[str], options: Mapping[str, Any] = {}) -> Exchange[C
     return Contents(
         results=list(pages.values()),
         statuses=[_status(url, told.get(url), url in pages) for url in urls],
-        cost=dollars(body, "costDollars.total"),
+        cost=number_at(body, "costDollars.total"),
         notes=[*notes, *notices(body)],
         extra=extra,
     )

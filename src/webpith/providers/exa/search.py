@@ -7,7 +7,7 @@ from typing import Any
 from ...errors import WebpithError
 from ...model.search import Hit, Query
 from ...net.messages import Request
-from ..replies import decode, dig, dollars, rows, without_blanks
+from ..replies import decode, dig, number_at, rows, without_blanks
 from ..spec import Context, Exchange, Found
 from .contents import MAX_URLS, contents
 from .options import CONTENT_OPTIONS, beta_headers, camel, content_options, crawl_seconds, section, texts
@@ -76,7 +76,7 @@ def search(query: Query, context: Context) -> Exchange[Found]:
     hits = results(rows(reply, "results"), listed_highlights=listed)
     if phrases or barred:
         hits = with_phrases(hits, phrases, barred, notes)[: query.count]
-    found = Found(hits, cost=dollars(reply, "costDollars.total"), notes=notes + notices(reply))
+    found = Found(hits, cost=number_at(reply, "costDollars.total"), notes=notes + notices(reply))
     found.extra = about(reply) | without_blanks(grounding=dig(reply, "output.grounding"))
     if combined:
         found.extra["context"] = context_of(hits, section("context", combined).get("maxCharacters"))
